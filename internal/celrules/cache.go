@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apimachinery/pkg/util/version"
 	admission "k8s.io/apiserver/pkg/admission/plugin/cel"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
@@ -27,8 +28,14 @@ type Cache struct {
 	conditionsCompiler admission.Compiler
 }
 
+// baseEnvironment calls a function whose signature differs across the versions of
+// k8s.io/apiserver that an importer may choose.
 func baseEnvironment() *environment.EnvSet {
-	return environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion())
+	release := environment.DefaultCompatibilityVersion()
+	if withStrictCost, older := any(environment.MustBaseEnvSet).(func(*version.Version, bool) *environment.EnvSet); older {
+		return withStrictCost(release, true)
+	}
+	return any(environment.MustBaseEnvSet).(func(*version.Version) *environment.EnvSet)(release)
 }
 
 // A site is a node with rules, and the node that gives self its type. The two

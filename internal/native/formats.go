@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
+	segment "k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/util/validation"
 	netutils "k8s.io/utils/net"
 )
@@ -20,7 +20,7 @@ func isAlphanumeric(b byte) bool { return isLowerOrDigit(b) || b >= 'A' && b <= 
 // plainWord reports whether a text of at most 63 bytes is made of letters,
 // with the marks allowed between them.
 func plainWord(text string, letter func(byte) bool, marks string) bool {
-	if text == "" || len(text) > content.DNS1123LabelMaxLength || !letter(text[0]) || !letter(text[len(text)-1]) {
+	if text == "" || len(text) > validation.DNS1123LabelMaxLength || !letter(text[0]) || !letter(text[len(text)-1]) {
 		return false
 	}
 	for i := range len(text) {
@@ -37,28 +37,28 @@ func plainDomain(text string) bool {
 			return false
 		}
 	}
-	return len(text) <= content.DNS1123SubdomainMaxLength
+	return len(text) <= validation.DNS1123SubdomainMaxLength
 }
 
 func plainValue(text string) bool { return plainWord(text, isAlphanumeric, "-_.") }
 
 func isDNSLabel(text string) bool {
-	return plainWord(text, isLowerOrDigit, "-") || len(content.IsDNS1123Label(text)) == 0
+	return plainWord(text, isLowerOrDigit, "-") || len(validation.IsDNS1123Label(text)) == 0
 }
 
 func isDNS1035Label(text string) bool { return isDNSLabel(text) && isLower(text[0]) }
 
 func isSubdomain(text string) bool {
-	return plainDomain(text) || len(content.IsDNS1123Subdomain(text)) == 0
+	return plainDomain(text) || len(validation.IsDNS1123Subdomain(text)) == 0
 }
 
 func isQualifiedName(text string) bool {
 	prefix, name, prefixed := strings.Cut(text, "/")
-	return prefixed && plainDomain(prefix) && plainValue(name) || plainValue(text) || len(content.IsLabelKey(text)) == 0
+	return prefixed && plainDomain(prefix) && plainValue(name) || plainValue(text) || len(validation.IsQualifiedName(text)) == 0
 }
 
 func isLabelValue(text string) bool {
-	return text == "" || plainValue(text) || len(content.IsLabelValue(text)) == 0
+	return text == "" || plainValue(text) || len(validation.IsValidLabelValue(text)) == 0
 }
 
 // format is a sort of name.
@@ -92,7 +92,7 @@ func subdomainFormat() format {
 }
 
 func pathSegmentFormat() format {
-	return format{func(text string) bool { return len(content.IsPathSegmentName(text)) == 0 }, `a name without "/" and "%", other than "." and ".."`}
+	return format{func(text string) bool { return len(segment.IsValidPathSegmentName(text)) == 0 }, `a name without "/" and "%", other than "." and ".."`}
 }
 
 func serviceNameFormat(release int) format {
@@ -130,7 +130,7 @@ func labelValue(c cursor) {
 }
 
 func pathSegmentPrefix(c cursor) {
-	c.expect(len(content.IsPathSegmentPrefix(c.text())) == 0, `a name without "/" and "%"`)
+	c.expect(len(segment.IsValidPathSegmentPrefix(c.text())) == 0, `a name without "/" and "%"`)
 }
 
 func domainPrefixedPath(c cursor) {

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/morphcheck/morphcheck/internal/model"
 )
@@ -108,6 +108,6 @@ func paramVersion(c cursor) {
 
 func celIdentifier(c cursor) {
 	const reserved = " true false null in as break const continue else for function if import let loop package namespace return var void while "
-	c.expect(len(content.IsCIdentifier(c.text())) == 0 && !strings.Contains(reserved, " "+c.text()+" "),
+	c.expect(len(validation.IsCIdentifier(c.text())) == 0 && !strings.Contains(reserved, " "+c.text()+" "),
 		`a CEL identifier: letters, digits and "_", not starting with a digit, and no reserved word`)
 }

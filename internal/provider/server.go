@@ -123,10 +123,6 @@ func (unsupported) UpgradeResourceIdentity(context.Context, *tfprotov6.UpgradeRe
 	return nil, errUnsupported
 }
 
-func (unsupported) GenerateResourceConfig(context.Context, *tfprotov6.GenerateResourceConfigRequest) (*tfprotov6.GenerateResourceConfigResponse, error) {
-	return nil, errUnsupported
-}
-
 func (unsupported) CallFunction(context.Context, *tfprotov6.CallFunctionRequest) (*tfprotov6.CallFunctionResponse, error) {
 	return nil, errUnsupported
 }

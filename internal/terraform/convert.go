@@ -82,13 +82,15 @@ func fromCty(v cty.Value, pos tree.Pos, text func(string, tree.Pos) *value) *val
 		return newBool(v.True(), pos)
 	case ty.IsObjectType() || ty.IsMapType():
 		var fields []field
-		for key, element := range v.Elements() {
+		for each := v.ElementIterator(); each.Next(); {
+			key, element := each.Element()
 			fields = append(fields, field{key: text(key.AsString(), pos).asKey(), pos: pos, value: fromCty(element, pos, text)})
 		}
 		built = newObject(fields, pos)
 	default:
 		var items []*value
-		for _, element := range v.Elements() {
+		for each := v.ElementIterator(); each.Next(); {
+			_, element := each.Element()
 			items = append(items, fromCty(element, pos, text))
 		}
 		built = newList(items, pos)
@@ -340,7 +342,8 @@ func inSetOrder(items []*value) []*value {
 		return items
 	}
 	rank := map[string]int{}
-	for _, element := range newList(items, tree.Pos{}).typed(cty.Set(cty.DynamicPseudoType)).toCty().Elements() {
+	for each := newList(items, tree.Pos{}).typed(cty.Set(cty.DynamicPseudoType)).toCty().ElementIterator(); each.Next(); {
+		_, element := each.Element()
 		rank[fromCty(element, tree.Pos{}, newString).identity()] = len(rank)
 	}
 	ranks := make(map[*value]int, len(items))
