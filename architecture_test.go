@@ -3,6 +3,7 @@ package morphcheck
 import (
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +24,8 @@ type layer struct {
 func documentedLayers(t *testing.T) map[string]layer {
 	page, err := os.ReadFile("docs/architecture.md")
 	require.NoError(t, err)
-	heavy := map[string]string{"CEL": "github.com/google/cel-go/", "client": "k8s.io/client-go/", "HCL": "github.com/hashicorp/hcl/"}
+	heavy := map[string]string{"CEL": "github.com/google/cel-go/", "client": "k8s.io/client-go/", "HCL": "github.com/hashicorp/hcl/",
+		"kustomize": "sigs.k8s.io/kustomize/"}
 	layers := map[string]layer{}
 	for depth, row := range regexp.MustCompile("(?m)^\\|[^|]+\\| (`.*) \\| (`.*) \\|(.*)\\|$").FindAllStringSubmatch(string(page), -1) {
 		this := layer{depth: depth}
@@ -43,21 +45,19 @@ func documentedLayers(t *testing.T) map[string]layer {
 
 func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	layers := documentedLayers(t)
-	layerOf := func(path string) (layer, bool) {
-		parts := strings.Split(strings.TrimPrefix(path, module+"/"), "/")
-		if parts[0] == "internal" {
-			parts[0] += "/" + parts[1]
+	layerOf := func(importPath string) (layer, bool) {
+		for folder := strings.TrimPrefix(importPath, module+"/"); folder != "."; folder = path.Dir(folder) {
+			if found, listed := layers[folder]; listed {
+				return found, true
+			}
 		}
-		found, listed := layers[parts[0]]
-		return found, listed
+		return layer{}, false
 	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...").Output()
 	require.NoError(t, err)
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
-		forTests := func(path string) bool {
-			return strings.HasPrefix(path, module+"/internal/test") || strings.HasSuffix(path, "/differential")
-		}
+		forTests := func(importPath string) bool { return strings.HasPrefix(importPath, module+"/internal/testkit/") }
 		if paths[0] == module || forTests(paths[0]) {
 			continue
 		}

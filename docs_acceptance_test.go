@@ -29,7 +29,7 @@ tofu() { command tofu -chdir="$HOME/examples/terraform" "$@"; }
 
 func TestGeneratingChangesNothing(t *testing.T) {
 	output, err := shell(".", `cp -r go.mod go.sum internal "$COPY"
-(cd "$COPY" && go generate ./internal/builtin)
-for file in internal/builtin/data/*; do cmp <(gzip -dc "$file") <(gzip -dc "$COPY/$file"); done`, "COPY="+t.TempDir())
+(cd "$COPY" && go generate ./internal/kinds/builtin)
+for file in internal/kinds/builtin/data/*; do cmp <(gzip -dc "$file") <(gzip -dc "$COPY/$file"); done`, "COPY="+t.TempDir())
 	assert.NoError(t, err, output)
 }

@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/aymanbagabas/go-udiff v0.2.0
-	github.com/bmatcuk/doublestar/v4 v4.6.1
+	github.com/bmatcuk/doublestar/v4 v4.7.1
 	github.com/getkin/kin-openapi v0.133.0
 	github.com/google/cel-go v0.26.0
 	github.com/hashicorp/hcl/v2 v2.23.0

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/diff"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
@@ -148,7 +148,7 @@ func BenchmarkDiffOfAReorderedKeyedList(b *testing.B) {
 		b.Run(fmt.Sprint(count, "Items"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				require.Empty(b, diff.Compare(before, after, (*model.Handle)(service).Node()))
+				require.Empty(b, diff.Compare(before, after, (*kinds.Handle)(service).Node()))
 			}
 		})
 	}

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/yaml"
 
-	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/testgen"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
+	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/schema"
@@ -78,7 +78,7 @@ func morphAll(registry *schema.Registry, samples []sample, goroutines int, rando
 				if found.HasErrors() {
 					return found.Err()
 				}
-				outcomes[i] = fmt.Sprintf("%x", sha256.Sum256([]byte(value.Type().String()+render.Value(value))))
+				outcomes[i] = fmt.Sprintf("%x", sha256.Sum256([]byte(value.Type().String()+tftext.Value(value))))
 			}
 			digests[worker] = sha256.Sum256([]byte(strings.Join(outcomes, "")))
 			return nil

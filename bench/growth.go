@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/internal/testgen"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
 )
 
 // A dimension is one way in which an input can grow.

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/model"
-	"github.com/morphcheck/morphcheck/internal/reader"
-	"github.com/morphcheck/morphcheck/internal/testgen"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 const (
@@ -91,19 +91,19 @@ func validDocuments(crds, manifests []string, schemas string) ([]string, error) 
 	}
 	var documents []string
 	var errs []error
-	kinds := map[*model.Kind]bool{}
+	written := map[*kinds.Kind]bool{}
 	_, err = run.Each(func(result check.Result) {
 		if result.Status != check.Valid || len(result.Diagnostics) > 0 {
 			return
 		}
 		text, err := os.ReadFile(result.File)
-		found := slices.DeleteFunc(slices.Collect(reader.Split("", text)), func(d reader.Document) bool { return int(d.Start.Line) > result.Line })
+		found := slices.DeleteFunc(slices.Collect(yamljson.Split("", text)), func(d yamljson.Document) bool { return int(d.Start.Line) > result.Line })
 		if errs = append(errs, err); len(found) > 0 {
-			documents, kinds[result.Schema.Kind()] = append(documents, string(found[len(found)-1].Text)), true
+			documents, written[result.Schema.Kind()] = append(documents, string(found[len(found)-1].Text)), true
 		}
 	})
-	for kind := range kinds {
-		_, version := model.SplitAPIVersion(kind.APIVersion)
+	for kind := range written {
+		_, version := kinds.SplitAPIVersion(kind.APIVersion)
 		text, _ := json.Marshal(jsonSchema(kind.Root)) // plain data always encodes
 		errs = append(errs, writeFile(filepath.Join(schemas, cmp.Or(kind.Group, version), strings.ToLower(kind.Kind)+"_"+version+".json"), text))
 	}
@@ -115,26 +115,26 @@ func validDocuments(crds, manifests []string, schemas string) ([]string, error) 
 
 // jsonSchema gives kubeconform the types, fields and enums of a node. Leaving out
 // the other constraints only makes its work lighter.
-func jsonSchema(node *model.Node) testgen.Object {
+func jsonSchema(node *kinds.Node) testgen.Object {
 	schema := testgen.Object{}
-	if node == nil || node.Cyclic || node.Shape == model.Any {
+	if node == nil || node.Cyclic || node.Shape == kinds.Any {
 		return schema
 	}
-	schema["type"] = append(map[model.Shape][]string{
-		model.Bool: {"boolean"}, model.Integer: {"integer"}, model.Number: {"number"}, model.String: {"string"}, model.List: {"array"},
-		model.Object: {"object"}, model.IntOrString: {"integer", "string"}, model.Quantity: {"number", "string"},
+	schema["type"] = append(map[kinds.Shape][]string{
+		kinds.Bool: {"boolean"}, kinds.Integer: {"integer"}, kinds.Number: {"number"}, kinds.String: {"string"}, kinds.List: {"array"},
+		kinds.Object: {"object"}, kinds.IntOrString: {"integer", "string"}, kinds.Quantity: {"number", "string"},
 	}[node.Shape], "null")
-	if len(node.Enum) > 0 && !node.Native {
+	if len(node.Enum) > 0 && !node.GoTyped {
 		allowed := []any{nil}
 		for _, value := range node.Enum {
 			allowed = append(allowed, value.ToGo())
 		}
 		schema["enum"] = slices.CompactFunc(allowed, func(a, b any) bool { return a == nil && b == nil })
 	}
-	if node.Shape == model.List {
+	if node.Shape == kinds.List {
 		schema["items"] = jsonSchema(node.Items)
 	}
-	if node.Shape == model.Object {
+	if node.Shape == kinds.Object {
 		properties := testgen.Object{}
 		for _, property := range node.Properties {
 			properties[property.Name] = jsonSchema(property.Node)

@@ -7,9 +7,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // Value is a resource as it was written. It is immutable.
@@ -21,19 +21,19 @@ type Value tree.Value
 // A document with a syntax error gives a diagnostic, and the others are still
 // returned. Empty documents are passed over; nothing else is.
 func Parse(name string, data []byte) ([]*Value, diag.List) {
-	text, err := reader.Text(data)
+	text, err := yamljson.Text(data)
 	if err != nil {
 		return nil, diag.List{{Severity: diag.Error, Code: diag.CodeSyntax, Position: diag.Position{File: name}, Message: err.Error()}}
 	}
 	var values []*Value
 	var found diag.List
-	for document := range reader.Split(name, text) {
+	for document := range yamljson.Split(name, text) {
 		value, diagnostics := document.Parse()
 		found = append(found, diagnostics...)
 		if value == nil {
 			continue
 		}
-		for _, resource := range reader.Flatten(value, nil) {
+		for _, resource := range yamljson.Flatten(value, nil) {
 			values = append(values, (*Value)(resource.Value))
 		}
 	}
@@ -53,7 +53,7 @@ func FromMap(object map[string]any) (*Value, diag.List) {
 // nothing is lost, null in a declared field means omitted, and what server-side
 // apply refuses is an error.
 func FromTerraform(value tftypes.Value) (*Value, diag.List) {
-	read, found := typed.Read(value)
+	read, found := tfvalue.Read(value)
 	return (*Value)(read), found
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/testcorpus"
+	"github.com/morphcheck/morphcheck/internal/testkit/testcorpus"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"

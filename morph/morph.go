@@ -11,11 +11,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
 )
@@ -42,14 +42,14 @@ func ConvertPrimitives(convert bool) Option {
 // the right type, with unknowns for the parts that were wrong.
 func ToSchema[I Input](input I, s *schema.Schema, options ...Option) (tftypes.Value, diag.List) {
 	value, found := conformed(input, s, options)
-	return typed.Build(value, nodeOf(s)), found
+	return tfvalue.Build(value, nodeOf(s)), found
 }
 
 // Defaults is ToSchema with the schema's defaults filled in, as the server would.
 // Each list item gets them by itself, and doing it twice changes nothing.
 func Defaults[I Input](input I, s *schema.Schema, options ...Option) (tftypes.Value, diag.List) {
 	value, found := conformed(input, s, options)
-	return typed.Build(conform.Defaults(value, nodeOf(s)), nodeOf(s)), found
+	return tfvalue.Build(conform.Defaults(value, nodeOf(s)), nodeOf(s)), found
 }
 
 // Payload returns the body of a request, ready for an Unstructured. Null is left
@@ -102,15 +102,15 @@ func FromResponse[I Input](response I, s *schema.Schema) tftypes.Value {
 	if len(unreadable) > 0 {
 		value = value.WithUnknownsAs(tree.NewNull(tree.Pos{}))
 	}
-	return typed.Build(conform.Lenient(value, nodeOf(s)), nodeOf(s))
+	return tfvalue.Build(conform.Lenient(value, nodeOf(s)), nodeOf(s))
 }
 
-func nodeOf(s *schema.Schema) *model.Node { return (*model.Handle)(s).Node() }
+func nodeOf(s *schema.Schema) *kinds.Node { return (*kinds.Handle)(s).Node() }
 
 func read[I Input](input I) (*tree.Value, diag.List) {
 	switch input := any(input).(type) {
 	case tftypes.Value:
-		return typed.Read(input)
+		return tfvalue.Read(input)
 	case *manifest.Value:
 		if input != nil {
 			return (*tree.Value)(input), nil
@@ -136,7 +136,7 @@ func settings(value *tree.Value, options []Option) conform.Options {
 func conformed[I Input](input I, s *schema.Schema, options []Option) (*tree.Value, diag.List) {
 	value, unreadable := read(input)
 	c := findings.New(value)
-	switch kind := (*model.Handle)(s).Kind(); {
+	switch kind := (*kinds.Handle)(s).Kind(); {
 	case s == nil:
 		c.Errorf(diag.CodeMissingSchema, "the schema is nil")
 	case kind != nil:

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/morphtest"
@@ -150,7 +150,7 @@ func TestToType(t *testing.T) {
 		{"{a: 1}", tftypes.String, "p: is an object, but must be a string"},
 	} {
 		value, found := morph.ToType(data(t, "p: "+c.input), holding(c.target))
-		got := strings.Join(strings.Fields(render.Value(throughTerraform(t, value))), " ")
+		got := strings.Join(strings.Fields(tftext.Value(throughTerraform(t, value))), " ")
 		if found.HasErrors() {
 			require.Len(t, found, 1, c.input)
 			assert.False(t, value.IsKnown())

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/testgen"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
+	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"
@@ -48,7 +48,7 @@ func TestAFittingValueComesBackFromTerraform(t *testing.T) {
 
 		stored, found := morph.ToType(value, throughTerraform(t, value).Type())
 		require.Empty(t, found)
-		require.Equal(t, render.Value(value), render.Value(stored))
+		require.Equal(t, tftext.Value(value), tftext.Value(stored))
 	})
 }
 
@@ -79,16 +79,16 @@ func stable[I morph.Input](t *testing.T, input I, s *schema.Schema) {
 	converting := morph.ConvertPrimitives(true) // as the second pass, over a Terraform value, does
 	once, _ := morph.ToSchema(input, s, converting)
 	twice, _ := morph.ToSchema(once, s)
-	require.Equal(t, render.Value(once), render.Value(twice))
+	require.Equal(t, tftext.Value(once), tftext.Value(twice))
 	require.True(t, once.Type().UsableAs(s.Type()))
 	throughTerraform(t, once)
 
 	once, _ = morph.Defaults(input, s, converting)
 	twice, _ = morph.Defaults(once, s)
-	require.Equal(t, render.Value(once), render.Value(twice))
+	require.Equal(t, tftext.Value(once), tftext.Value(twice))
 
 	once = morph.FromResponse(input, s)
-	require.Equal(t, render.Value(once), render.Value(morph.FromResponse(once, s)))
+	require.Equal(t, tftext.Value(once), tftext.Value(morph.FromResponse(once, s)))
 	throughTerraform(t, once)
 }
 

@@ -8,12 +8,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
 // ToType is ToSchema for a type of the caller's own, such as that of stored
@@ -93,28 +93,28 @@ func (c *caster) usableElement(element tftypes.Type, depth int) tftypes.Type {
 	return c.usable(element, depth+1)
 }
 
-func shapeOf(t tftypes.Type) model.Shape {
+func shapeOf(t tftypes.Type) kinds.Shape {
 	switch t.(type) {
 	case tftypes.List, tftypes.Set, tftypes.Tuple:
-		return model.List
+		return kinds.List
 	case tftypes.Map, tftypes.Object:
-		return model.Object
+		return kinds.Object
 	}
 	switch {
 	case t.Is(tftypes.String):
-		return model.String
+		return kinds.String
 	case t.Is(tftypes.Number):
-		return model.Number
+		return kinds.Number
 	case t.Is(tftypes.Bool):
-		return model.Bool
+		return kinds.Bool
 	}
-	return model.Any
+	return kinds.Any
 }
 
 func (c *caster) cast(v *tree.Value, t tftypes.Type) tftypes.Value {
 	shape := shapeOf(t)
-	if shape != model.Any && v.Len() == 0 || !shape.Fits(v) {
-		v = conform.Value(c.Collector, v, &model.Node{Shape: shape}, c.options)
+	if shape != kinds.Any && v.Len() == 0 || !shape.Fits(v) {
+		v = conform.Value(c.Collector, v, &kinds.Node{Shape: shape}, c.options)
 	}
 	switch {
 	case v.IsNull():
@@ -134,7 +134,7 @@ func (c *caster) cast(v *tree.Value, t tftypes.Type) tftypes.Value {
 	case tftypes.Set:
 		return c.sequence(v, t.ElementType, true)
 	}
-	return typed.Build(v, nil)
+	return tfvalue.Build(v, nil)
 }
 
 func (c *caster) child(step diag.Step, v *tree.Value, t tftypes.Type) tftypes.Value {
@@ -243,7 +243,7 @@ func (c *caster) elements(steps []diag.Step, values []*tree.Value, element tftyp
 func distinct(items []tftypes.Value) []tftypes.Value {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(items, func(item tftypes.Value) bool {
-		value, _ := typed.Read(item)
+		value, _ := tfvalue.Read(item)
 		identity := string(value.AppendIdentity(nil))
 		repeated := seen[identity] && !value.HasUnknown()
 		seen[identity] = true

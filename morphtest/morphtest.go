@@ -22,10 +22,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/model"
-	"github.com/morphcheck/morphcheck/internal/reader"
-	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/tftext"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
 	"github.com/morphcheck/morphcheck/validate"
@@ -56,7 +56,7 @@ func Golden(t testing.TB, path, got string) {
 		}
 		return
 	}
-	stored, err := new(reader.Buffer).ReadPath(path)
+	stored, err := new(yamljson.Buffer).ReadPath(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		t.Errorf("%s does not exist; run the test with -update to write it", path)
@@ -75,7 +75,7 @@ func Golden(t testing.TB, path, got string) {
 // It hides nothing, so keep real secrets out of it.
 func Value(t testing.TB, path string, got tftypes.Value) {
 	t.Helper()
-	Golden(t, path, header+render.Value(got))
+	Golden(t, path, header+tftext.Value(got))
 }
 
 // Manifests checks each file that matches a pattern of filepath.Glob, and compares
@@ -120,7 +120,7 @@ func outcome(data []byte, registry *schema.Registry, validator *validate.Validat
 		}
 		found := validator.Validate(resource, s)
 		if writeDiagnostics(&text, found); !found.HasErrors() {
-			text.WriteString(render.Resource((*tree.Value)(resource), (*model.Handle)(s).Kind()))
+			text.WriteString(tftext.Resource((*tree.Value)(resource), (*kinds.Handle)(s).Kind()))
 		}
 	}
 	return text.String()

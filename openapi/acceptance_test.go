@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/yaml"
 
-	"github.com/morphcheck/morphcheck/internal/testcluster"
+	"github.com/morphcheck/morphcheck/internal/testkit/testcluster"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/schema"

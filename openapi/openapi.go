@@ -6,30 +6,30 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/morphcheck/morphcheck/internal/catalog"
+	"github.com/morphcheck/morphcheck/internal/kinds/load"
 	"github.com/morphcheck/morphcheck/schema"
 )
 
 // Source is an argument of Load.
 type Source struct {
-	files   func() ([]catalog.File, error)
+	files   func() ([]load.File, error)
 	release string
 }
 
 // Path is a file, or the .yaml, .yml and .json files anywhere below a folder.
 func Path(name string) Source {
-	return Source{files: func() ([]catalog.File, error) { return catalog.Path(name) }}
+	return Source{files: func() ([]load.File, error) { return load.Path(name) }}
 }
 
 // FS is the .yaml, .yml and .json files of a file system, such as an embed.FS.
 func FS(fsys fs.FS) Source {
-	return Source{files: func() ([]catalog.File, error) { return catalog.Walk(fsys, func(name string) string { return name }) }}
+	return Source{files: func() ([]load.File, error) { return load.Walk(fsys, func(name string) string { return name }) }}
 }
 
 // Bytes is the content of one file. The name appears in diagnostics.
 func Bytes(name string, data []byte) Source {
-	file := catalog.Bytes(name, slices.Clone(data))
-	return Source{files: func() ([]catalog.File, error) { return []catalog.File{file}, nil }}
+	file := load.Bytes(name, slices.Clone(data))
+	return Source{files: func() ([]load.File, error) { return []load.File{file}, nil }}
 }
 
 // Kubernetes picks the release whose built-in kinds are loaded, such as "1.34".
@@ -47,7 +47,7 @@ func Kubernetes(version string) Source { return Source{release: version} }
 // A CRD goes before a built-in kind, that before OpenAPI v3, and v3 before v2.
 // Two sources of one sort that define a kind differently make its Lookup fail.
 func Load(sources ...Source) (*schema.Registry, error) {
-	var files []catalog.File
+	var files []load.File
 	var release string
 	for _, source := range sources {
 		if source.files == nil {
@@ -60,7 +60,7 @@ func Load(sources ...Source) (*schema.Registry, error) {
 		}
 		files = append(files, found...)
 	}
-	schemas, err := catalog.New(release)
+	schemas, err := load.New(release)
 	if err != nil {
 		return nil, err
 	}

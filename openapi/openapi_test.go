@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/builtin"
+	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
 	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/schema"
 )

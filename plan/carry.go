@@ -6,16 +6,16 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
 // A schema from the cluster may change between a plan and its apply, as when the
 // same apply upgrades an operator. The plans here take no type from it.
 
 // outline plans a new object of which only the names and metadata are known.
-func outline(written, object *tree.Value, root *model.Node) tftypes.Value {
+func outline(written, object *tree.Value, root *kinds.Node) tftypes.Value {
 	attributes := map[string]tftypes.Value{}
 	for name := range root.PropertyNames() {
 		attributes[name] = unknownValue()
@@ -24,7 +24,7 @@ func outline(written, object *tree.Value, root *model.Node) tftypes.Value {
 		attributes[field.Key] = unknownValue()
 	}
 	for _, name := range [...]string{"apiVersion", "kind", "metadata"} {
-		attributes[name] = typed.Build(object.Get(name), root.Field(name))
+		attributes[name] = tfvalue.Build(object.Get(name), root.Field(name))
 	}
 	return objectOf(attributes)
 }
@@ -56,7 +56,7 @@ func carry(want, before *tree.Value, prior tftypes.Value) tftypes.Value {
 	case unchanged(want, before):
 		return prior
 	case kind == tree.Bool || kind == tree.Number || kind == tree.String:
-		if scalar := typed.Build(want, nil); scalar.Type().Equal(prior.Type()) {
+		if scalar := tfvalue.Build(want, nil); scalar.Type().Equal(prior.Type()) {
 			return scalar
 		}
 	case !isSet(prior):

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/diff"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -31,7 +31,7 @@ func (d departure) digest() string {
 
 // departures compares only what the request sets. Keys, and items of keyed lists
 // and sets, that others have added are theirs.
-func departures(request, live *tree.Value, node *model.Node) []departure {
+func departures(request, live *tree.Value, node *kinds.Node) []departure {
 	var s search
 	s.value(request, live, node)
 	return s.found
@@ -42,13 +42,13 @@ type search struct {
 	found []departure
 }
 
-func (s *search) below(step diag.Step, want, live *tree.Value, node *model.Node) {
+func (s *search) below(step diag.Step, want, live *tree.Value, node *kinds.Node) {
 	s.path = append(s.path, step)
 	s.value(want, live, node)
 	s.path = s.path[:len(s.path)-1]
 }
 
-func (s *search) value(want, live *tree.Value, node *model.Node) {
+func (s *search) value(want, live *tree.Value, node *kinds.Node) {
 	switch kind := want.Kind(); {
 	case kind == tree.Unknown:
 	case kind == tree.Object && live.Kind() == kind:
@@ -64,7 +64,7 @@ func (s *search) value(want, live *tree.Value, node *model.Node) {
 	}
 }
 
-func (s *search) field(want tree.Field, live *tree.Value, parent *model.Node) {
+func (s *search) field(want tree.Field, live *tree.Value, parent *kinds.Node) {
 	zero, first := diff.Omitted(want.Value, parent, want.Key), len(s.found)
 	if zero && live.IsNull() {
 		return
@@ -76,7 +76,7 @@ func (s *search) field(want tree.Field, live *tree.Value, parent *model.Node) {
 }
 
 // counterparts returns, for each item of ours, its index in the server's list.
-func counterparts(ours, theirs *tree.Value, list *model.Node) []int {
+func counterparts(ours, theirs *tree.Value, list *kinds.Node) []int {
 	if ours == theirs || !diff.Unordered(list) && ours.Len() == theirs.Len() {
 		partners := make([]int, ours.Len())
 		for i := range partners {

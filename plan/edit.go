@@ -4,10 +4,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
 // edit is a write that is being planned.
@@ -36,7 +36,7 @@ func (e edit) created() tftypes.Value {
 	if e.kind.StatusSubresource {
 		want = want.With("status", unknown())
 	}
-	return typed.Build(shown(opened(want, root)), root)
+	return tfvalue.Build(shown(opened(want, root)), root)
 }
 
 // updated plans the object of a resource that exists.
@@ -69,7 +69,7 @@ func (e edit) updated() tftypes.Value {
 		}
 		return metadata.With("resourceVersion", unknown())
 	})
-	return typed.Build(shown(object), root)
+	return tfvalue.Build(shown(object), root)
 }
 
 // foreseeable returns the request with unknowns for what the server will decide.
@@ -83,7 +83,7 @@ func (e edit) foreseeable() *tree.Value {
 
 // withPlacesHeld keeps a map's null entries, as unknowns. An earlier plan may have
 // seen an unknown there, and Terraform lets no key vanish from a planned map.
-func withPlacesHeld(want, written *tree.Value, node *model.Node) *tree.Value {
+func withPlacesHeld(want, written *tree.Value, node *kinds.Node) *tree.Value {
 	if node == nil || want == written || want.Kind() != written.Kind() {
 		return want
 	}
@@ -105,7 +105,7 @@ func withPlacesHeld(want, written *tree.Value, node *model.Node) *tree.Value {
 }
 
 // blank makes the places that the pattern leads to unknown.
-func (p pattern) blank(v *tree.Value, node *model.Node) *tree.Value {
+func (p pattern) blank(v *tree.Value, node *kinds.Node) *tree.Value {
 	if len(p) == 0 {
 		return unknown()
 	}

@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/morphcheck/morphcheck/internal/diff"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -14,7 +14,7 @@ import (
 // Terraform plans again once the unknowns in want are known, and that plan must
 // agree with all that this one knew. So where an unknown could turn out to be the
 // old value, and the answer would then have another shape, the answer is unknown.
-func expect(want, before, prior *tree.Value, node *model.Node) *tree.Value {
+func expect(want, before, prior *tree.Value, node *kinds.Node) *tree.Value {
 	switch kind := want.Kind(); {
 	case unchanged(want, before):
 		return prior
@@ -34,7 +34,7 @@ func unchanged(want, before *tree.Value) bool {
 	return before != nil && !want.HasUnknown() && tree.Equal(want, before)
 }
 
-func expectObject(want, before, prior *tree.Value, node *model.Node) *tree.Value {
+func expectObject(want, before, prior *tree.Value, node *kinds.Node) *tree.Value {
 	fixed := node.HasFixedFields()
 	var fields []tree.Field
 	for _, field := range want.Fields() {
@@ -58,13 +58,13 @@ func expectObject(want, before, prior *tree.Value, node *model.Node) *tree.Value
 	}
 	object := tree.NewObject(fields, tree.Pos{})
 	// A built-in "type" picks a mode, by which the server fills in and clears the fields around it.
-	if mode := want.Get("type"); node != nil && node.Native && (mode.IsUnknown() || !tree.Equal(mode, before.Get("type"))) && fixed {
+	if mode := want.Get("type"); node != nil && node.GoTyped && (mode.IsUnknown() || !tree.Equal(mode, before.Get("type"))) && fixed {
 		return reopened(object, want, node)
 	}
 	return object
 }
 
-func expectKeyed(want, before, prior *tree.Value, node *model.Node) *tree.Value {
+func expectKeyed(want, before, prior *tree.Value, node *kinds.Node) *tree.Value {
 	inBefore, inPrior := diff.Pair(before.Items(), want.Items(), node), diff.Pair(prior.Items(), want.Items(), node)
 	items := make([]*tree.Value, want.Len())
 	inPlace := want.Len() == before.Len()
@@ -98,7 +98,7 @@ func expectKeyed(want, before, prior *tree.Value, node *model.Node) *tree.Value 
 }
 
 // expectList plans a list without keys, whose changed items the server builds anew.
-func expectList(want, before, prior *tree.Value, node *model.Node) *tree.Value {
+func expectList(want, before, prior *tree.Value, node *kinds.Node) *tree.Value {
 	inBefore, inPrior := diff.Pair(before.Items(), want.Items(), node), counterparts(before, prior, node)
 	return want.MapItems(func(i int, item *tree.Value) *tree.Value {
 		if inBefore[i] == diff.Unpaired || inPrior[inBefore[i]] == diff.Unpaired {
@@ -113,10 +113,10 @@ func expectList(want, before, prior *tree.Value, node *model.Node) *tree.Value {
 }
 
 // opened returns a new value, in which the server may fill in any unset attribute.
-func opened(want *tree.Value, node *model.Node) *tree.Value { return reopened(want, want, node) }
+func opened(want *tree.Value, node *kinds.Node) *tree.Value { return reopened(want, want, node) }
 
 // reopened makes each attribute of v unknown that want does not set, at any depth.
-func reopened(v, want *tree.Value, node *model.Node) *tree.Value {
+func reopened(v, want *tree.Value, node *kinds.Node) *tree.Value {
 	if node == nil || v.Kind() != want.Kind() {
 		return v
 	}
@@ -134,7 +134,7 @@ func reopened(v, want *tree.Value, node *model.Node) *tree.Value {
 	}), want, node)
 }
 
-func withUnsetUnknown(v, want *tree.Value, node *model.Node) *tree.Value {
+func withUnsetUnknown(v, want *tree.Value, node *kinds.Node) *tree.Value {
 	if v.Kind() != tree.Object || !node.HasFixedFields() {
 		return v
 	}

@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -27,14 +27,14 @@ func (o owner) isSubresource() bool { return o.entry.Get("subresource").Text() !
 // defaults returns the fields that the owner may hold only because the server
 // filled them in: a create or update is credited with those too. They would keep
 // half a block alive when the manifest drops it. Unowned, they stay until then.
-func (o owner) defaults(root *model.Node) *fieldpath.Set {
+func (o owner) defaults(root *kinds.Node) *fieldpath.Set {
 	found := fieldpath.NewSet()
 	if o.entry.Get("operation").Text() != "Update" {
 		return found
 	}
 	o.fields.Iterate(func(path fieldpath.Path) {
 		node := root
-		var property *model.Property
+		var property *kinds.Property
 		for _, step := range path {
 			if step.FieldName == nil {
 				node, property = node.Item(), nil
@@ -42,7 +42,7 @@ func (o owner) defaults(root *model.Node) *fieldpath.Set {
 				node, property = node.Field(*step.FieldName), node.Property(*step.FieldName)
 			}
 		}
-		if property != nil && (node.Native || property.Default != nil || node.HasFixedFields()) {
+		if property != nil && (node.GoTyped || property.Default != nil || node.HasFixedFields()) {
 			found.Insert(path)
 		}
 	})

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
 const defaultNamespace = "default"
@@ -52,9 +52,9 @@ func isBlank(v *tree.Value) bool { return v.IsNull() || v.Kind() == tree.String 
 // a replacement destroys data and a wrong update is refused before it writes.
 func namesAnother(prior State, written *tree.Value, k kind) bool {
 	old := prior.ID()
-	oldGroup, _ := model.SplitAPIVersion(old.APIVersion)
+	oldGroup, _ := kinds.SplitAPIVersion(old.APIVersion)
 	apiVersion, kindName, metadata := written.Get("apiVersion"), written.Get("kind"), written.Get("metadata")
-	if group, _ := model.SplitAPIVersion(apiVersion.Text()); apiVersion.Text() != "" && group != oldGroup ||
+	if group, _ := kinds.SplitAPIVersion(apiVersion.Text()); apiVersion.Text() != "" && group != oldGroup ||
 		kindName.Text() != "" && kindName.Text() != old.Kind {
 		return true
 	}
@@ -66,8 +66,8 @@ func namesAnother(prior State, written *tree.Value, k kind) bool {
 	}
 	namespace := metadata.Get("namespace")
 	switch {
-	case k.scope() == model.ClusterScoped,
-		k.scope() == model.UnknownScope && isSet(prior.Object) && !isSet(dig(prior.Object, "metadata", "namespace")):
+	case k.scope() == kinds.ClusterScoped,
+		k.scope() == kinds.UnknownScope && isSet(prior.Object) && !isSet(dig(prior.Object, "metadata", "namespace")):
 		return false
 	case isBlank(namespace):
 		return old.Namespace != defaultNamespace
@@ -103,5 +103,5 @@ func Import(id string) (State, error) {
 	}
 	object, _ := tree.FromGo(map[string]any{"apiVersion": parts["apiVersion"], "kind": parts["kind"],
 		"metadata": map[string]any{"name": parts["name"], "namespace": parts["namespace"]}})
-	return State{Manifest: tftypes.NewValue(tftypes.DynamicPseudoType, nil), Object: typed.Build(object, nil)}, nil
+	return State{Manifest: tftypes.NewValue(tftypes.DynamicPseudoType, nil), Object: tfvalue.Build(object, nil)}, nil
 }

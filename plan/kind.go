@@ -4,31 +4,31 @@ import (
 	"encoding/base64"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/schema"
 )
 
 // kind is what is known of a manifest's kind. Kind is nil if there is no schema.
 type kind struct {
-	*model.Kind
+	*kinds.Kind
 	schema *schema.Schema
 	// stable is set if the schema cannot change between plan and apply.
 	stable bool
 }
 
-func (k kind) root() *model.Node {
+func (k kind) root() *kinds.Node {
 	if k.Kind == nil {
 		return nil
 	}
 	return k.Root
 }
 
-func (k kind) scope() model.Scope {
+func (k kind) scope() kinds.Scope {
 	if k.Kind == nil {
-		return model.UnknownScope
+		return kinds.UnknownScope
 	}
 	return k.Scope
 }
@@ -42,7 +42,7 @@ func (k kind) sendable(written *tree.Value) *tree.Value {
 		metadata = metadata.Without("uid", "resourceVersion", "generation", "selfLink", "managedFields",
 			"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
 		switch {
-		case k.scope() != model.Namespaced:
+		case k.scope() != kinds.Namespaced:
 			return metadata.Without("namespace") // the URL carries it, if the kind has one
 		case isBlank(metadata.Get("namespace")):
 			return metadata.With("namespace", tree.NewString(defaultNamespace, tree.Pos{}))

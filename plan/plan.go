@@ -17,10 +17,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
 )
@@ -56,7 +56,7 @@ func treeOf(value tftypes.Value) *tree.Value {
 	if !isSet(value) {
 		return nil
 	}
-	read, _ := typed.Read(value)
+	read, _ := tfvalue.Read(value)
 	return read
 }
 
@@ -93,7 +93,7 @@ type Change struct {
 func (p Planner) Plan(prior, config State) (Change, diag.List) {
 	change := Change{Planned: config}
 	change.Planned.Object, change.Planned.Private = unknownValue(), nil
-	written, found := typed.Read(config.Manifest)
+	written, found := tfvalue.Read(config.Manifest)
 	policy, err := newPolicy(config, written)
 	if err != nil {
 		return change, append(found, failure(err))
@@ -155,7 +155,7 @@ func (p Planner) check(e edit) diag.List {
 			c.Errorf(diag.CodeRequired, "required field is missing").Below(diag.Key("metadata"), diag.Key("name")).
 				WithHelp("server-side apply needs a name, and cannot use generateName")
 		}
-		if isBlank(metadata.Get("namespace")) && e.kind.scope() == model.Namespaced {
+		if isBlank(metadata.Get("namespace")) && e.kind.scope() == kinds.Namespaced {
 			c.Warnf(diag.CodeRequired, "is not set, so the object goes into the namespace %q", defaultNamespace).
 				Below(diag.Key("metadata"), diag.Key("namespace"))
 		}
@@ -170,8 +170,8 @@ func (p Planner) check(e edit) diag.List {
 
 // kindOf returns a kind with no schema where it can only be resolved at apply.
 func (p Planner) kindOf(written *tree.Value) (kind, diag.List) {
-	apiVersion, name, err := model.Identify(written)
-	if errors.Is(err, model.ErrKindUnknown) {
+	apiVersion, name, err := kinds.Identify(written)
+	if errors.Is(err, kinds.ErrKindUnknown) {
 		return kind{}, nil
 	}
 	if err != nil {
@@ -198,13 +198,13 @@ func (p Planner) lookup(apiVersion, name string) (found kind, missing, unreachab
 	var s *schema.Schema
 	if p.Schemas != nil {
 		if s, missing = p.Schemas.Lookup(apiVersion, name); missing == nil {
-			return kind{Kind: (*model.Handle)(s).Kind(), schema: s, stable: true}, nil, nil
+			return kind{Kind: (*kinds.Handle)(s).Kind(), schema: s, stable: true}, nil, nil
 		}
 	}
 	if p.Cluster != nil {
 		s, unreachable = p.Cluster(apiVersion, name)
 	}
-	return kind{Kind: (*model.Handle)(s).Kind(), schema: s}, missing, unreachable
+	return kind{Kind: (*kinds.Handle)(s).Kind(), schema: s}, missing, unreachable
 }
 
 func failure(err error) diag.Diagnostic {

@@ -7,8 +7,8 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
-	"github.com/morphcheck/morphcheck/internal/diff"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -57,7 +57,7 @@ func (w *Write) leftovers(live *tree.Value) *fieldpath.Set {
 			found.Insert(path)
 		}
 	}
-	if w.root == nil || !w.root.Native {
+	if w.root == nil || !w.root.GoTyped {
 		return found
 	}
 	for _, strategy := range [][]string{{"spec", "strategy"}, {"spec", "updateStrategy"}} {
@@ -74,7 +74,7 @@ func (w *Write) leftovers(live *tree.Value) *fieldpath.Set {
 }
 
 // addPaths adds each part of a request, named as in managedFields.
-func addPaths(set *fieldpath.Set, path fieldpath.Path, v *tree.Value, node *model.Node) {
+func addPaths(set *fieldpath.Set, path fieldpath.Path, v *tree.Value, node *kinds.Node) {
 	set.Insert(path)
 	for _, field := range v.Fields() {
 		addPaths(set, append(path, fieldpath.FieldNameElement(field.Key)), field.Value, node.Field(field.Key))

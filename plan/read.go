@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/diff"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
 // Read returns the state after a refresh that found the object. Its Object has
@@ -22,7 +22,7 @@ func (p Planner) Read(prior State, live map[string]any) (State, error) {
 		return prior, err
 	}
 	current, found := tree.FromGo(live)
-	apiVersion, name, err := model.Identify(current)
+	apiVersion, name, err := kinds.Identify(current)
 	if err = errors.Join(err, found.Err()); err != nil {
 		return prior, err
 	}
@@ -39,13 +39,13 @@ func (p Planner) Read(prior State, live map[string]any) (State, error) {
 		})
 	}
 	object := respelt(conform.Lenient(shown(current), root), conform.Lenient(shown(treeOf(prior.Object)), root), root)
-	prior.Object, prior.Private = typed.Build(object, root), memory.bytes()
+	prior.Object, prior.Private = tfvalue.Build(object, root), memory.bytes()
 	return prior, nil
 }
 
 // respelt keeps the prior form of what is equal in meaning, or a refresh would
 // change the resources and outputs that read the object.
-func respelt(live, prior *tree.Value, node *model.Node) *tree.Value {
+func respelt(live, prior *tree.Value, node *kinds.Node) *tree.Value {
 	switch kind := live.Kind(); {
 	case kind == tree.Object && prior.Kind() == kind:
 		live = live.MapFields(func(field tree.Field) *tree.Value {

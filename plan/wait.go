@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/morphcheck/morphcheck/internal/conform"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/plan"
@@ -56,7 +56,7 @@ func (w *world) parse(text string) *tree.Value {
 
 func (w *world) config(written *tree.Value) plan.State {
 	config := w.settings
-	_, config.Manifest = w.wire(typed.Build(written, nil))
+	_, config.Manifest = w.wire(tfvalue.Build(written, nil))
 	return config
 }
 
@@ -103,7 +103,7 @@ func (w *world) store(write *plan.Write) {
 	body, _ := tree.FromGo(write.Body)
 	schemas, _ := registry()
 	s, _ := schemas.For((*manifest.Value)(body))
-	w.live = w.admit(conform.Defaults(body, (*model.Handle)(s).Node()))
+	w.live = w.admit(conform.Defaults(body, (*kinds.Handle)(s).Node()))
 	w.change("metadata.resourceVersion", fmt.Sprintf("'%d'", len(w.writes)))
 	w.change("metadata.namespace", "default")
 }
@@ -191,7 +191,7 @@ func leaves(value tftypes.Value) map[string]string {
 			found[path] = v.Literal()
 		}
 	}
-	read, _ := typed.Read(value)
+	read, _ := tfvalue.Read(value)
 	walk(read, "")
 	return found
 }

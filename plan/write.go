@@ -8,12 +8,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/diff"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/typed"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
 )
@@ -26,7 +26,7 @@ type Write struct {
 	Force        bool
 
 	planned State
-	root    *model.Node
+	root    *kinds.Node
 	// want is the manifest's request, and before that of the prior manifest.
 	want, before *tree.Value
 	policy       policy
@@ -41,7 +41,7 @@ type Write struct {
 // planned.ID names, just read, or nil if there is none. A new resource is refused
 // if its object exists, since destroying it would delete what is someone else's.
 func (p Planner) Apply(prior, planned State, live map[string]any) (*Write, diag.List) {
-	written, found := typed.Read(planned.Manifest)
+	written, found := tfvalue.Read(planned.Manifest)
 	policy, err := newPolicy(planned, written)
 	id := planned.ID()
 	k, _, unreachable := p.lookup(id.APIVersion, id.Kind)
@@ -139,7 +139,7 @@ func (w *Write) Result(response, latest map[string]any) (State, diag.List) {
 }
 
 // fill replaces the unknowns of a planned value, whose tree is shape.
-func fill(planned tftypes.Value, shape, live *tree.Value, node *model.Node) tftypes.Value {
+func fill(planned tftypes.Value, shape, live *tree.Value, node *kinds.Node) tftypes.Value {
 	var entries map[string]tftypes.Value
 	var items []tftypes.Value
 	switch {
@@ -167,8 +167,8 @@ func fill(planned tftypes.Value, shape, live *tree.Value, node *model.Node) tfty
 }
 
 // ofType keeps to the planned type, also if the schema has changed since.
-func ofType(live *tree.Value, node *model.Node, t tftypes.Type) tftypes.Value {
-	if value := typed.Build(live, node); value.Type().UsableAs(t) {
+func ofType(live *tree.Value, node *kinds.Node, t tftypes.Type) tftypes.Value {
+	if value := tfvalue.Build(live, node); value.Type().UsableAs(t) {
 		return value
 	}
 	if value, found := morph.ToType((*manifest.Value)(live), t); !found.HasErrors() {

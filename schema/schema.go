@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/manifest"
 )
@@ -19,34 +19,34 @@ import (
 // ErrNoSchema matches, with errors.Is, the error for a custom kind that nothing
 // loaded defines. A removed or misspelt built-in API, a version that is not
 // served and a broken CRD do not match it.
-var ErrNoSchema = model.ErrNoSchema
+var ErrNoSchema = kinds.ErrNoSchema
 
 // Registry finds the schema of a kind. It builds each on first use.
-type Registry model.Registry
+type Registry kinds.Registry
 
 // Lookup returns the schema of a kind, such as ("apps/v1", "Deployment"). With
 // errors.As, the error gives a diag.Diagnostic at the path apiVersion or kind.
 func (r *Registry) Lookup(apiVersion, kind string) (*Schema, error) {
-	handle, err := (*model.Registry)(r).Lookup(apiVersion, kind)
+	handle, err := (*kinds.Registry)(r).Lookup(apiVersion, kind)
 	return (*Schema)(handle), err
 }
 
 // For is Lookup for the kind that a manifest names. The diagnostic then has a
 // position; there is none if apiVersion or kind is not known yet.
 func (r *Registry) For(resource *manifest.Value) (*Schema, error) {
-	handle, err := (*model.Registry)(r).For((*tree.Value)(resource))
+	handle, err := (*kinds.Registry)(r).For((*tree.Value)(resource))
 	return (*Schema)(handle), err
 }
 
 // Problems lists the sources that could not be indexed, such as a v1beta1 CRD or
 // one that is not YAML. They spoil no other source. A fault deeper in a schema
 // is the error of its kind's Lookup.
-func (r *Registry) Problems() diag.List { return (*model.Registry)(r).Problems() }
+func (r *Registry) Problems() diag.List { return (*kinds.Registry)(r).Problems() }
 
 // Schema describes a resource, or one of its fields.
-type Schema model.Handle
+type Schema kinds.Handle
 
-func (s *Schema) node() *model.Node { return (*model.Handle)(s).Node() }
+func (s *Schema) node() *kinds.Node { return (*kinds.Handle)(s).Node() }
 
 // Type returns the schema's Terraform type, which is never nil. The type is
 // shared: do not write to its attribute map.
@@ -63,7 +63,7 @@ func (s *Schema) Fields() []string { return slices.Collect(s.node().PropertyName
 // Field returns the schema of a declared field, or nil.
 func (s *Schema) Field(name string) *Schema {
 	if property := s.node().Property(name); property != nil {
-		return (*Schema)(model.Part(property.Node))
+		return (*Schema)(kinds.Part(property.Node))
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (s *Schema) Field(name string) *Schema {
 // Element returns the schema of a list's items or of a map's values, or nil.
 func (s *Schema) Element() *Schema {
 	if element := s.node().Element(); element != nil {
-		return (*Schema)(model.Part(element))
+		return (*Schema)(kinds.Part(element))
 	}
 	return nil
 }

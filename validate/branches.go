@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
-func (w *walker) branches(v *tree.Value, c *model.Constraints, declared *model.Node) {
+func (w *walker) branches(v *tree.Value, c *kinds.Constraints, declared *kinds.Node) {
 	for _, branch := range c.AllOf {
 		w.value(v, branch, declared)
 	}
@@ -26,7 +26,7 @@ func (w *walker) branches(v *tree.Value, c *model.Constraints, declared *model.N
 		}
 	}
 	if c.Not != nil {
-		if fits, _ := w.try(v, []*model.Node{c.Not}, nil); fits > 0 {
+		if fits, _ := w.try(v, []*kinds.Node{c.Not}, nil); fits > 0 {
 			w.doubt(w.refuse(diag.CodeValue, func() string { return forbidden(v, c.Not) }))
 		}
 	}
@@ -39,7 +39,7 @@ func (w *walker) doubt(finding *findings.Finding) {
 }
 
 // try counts the branches that v fits, and those that hang on an unknown value.
-func (w *walker) try(v *tree.Value, branches []*model.Node, declared *model.Node) (fits, mayFit int) {
+func (w *walker) try(v *tree.Value, branches []*kinds.Node, declared *kinds.Node) (fits, mayFit int) {
 	outer := w.trial
 	for _, branch := range branches {
 		var result trial
@@ -60,7 +60,7 @@ func (w *walker) try(v *tree.Value, branches []*model.Node, declared *model.Node
 	return fits, mayFit
 }
 
-func (w *walker) refuseAlternatives(v *tree.Value, branches []*model.Node, declared *model.Node, howMany string, fits int) {
+func (w *walker) refuseAlternatives(v *tree.Value, branches []*kinds.Node, declared *kinds.Node, howMany string, fits int) {
 	finding := w.refuse(diag.CodeValue, func() string {
 		names := requiredNames(branches)
 		present := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.Get(name) == nil })
@@ -79,7 +79,7 @@ func (w *walker) refuseAlternatives(v *tree.Value, branches []*model.Node, decla
 }
 
 // explain adds to a finding why each alternative fails.
-func (w *walker) explain(finding *findings.Finding, v *tree.Value, branches []*model.Node, declared *model.Node) {
+func (w *walker) explain(finding *findings.Finding, v *tree.Value, branches []*kinds.Node, declared *kinds.Node) {
 	const shown = 4
 	var reasons []string
 	for _, branch := range branches[:min(len(branches), shown)] {
@@ -95,7 +95,7 @@ func (w *walker) explain(finding *findings.Finding, v *tree.Value, branches []*m
 	}
 }
 
-func requiredNames(branches []*model.Node) []string {
+func requiredNames(branches []*kinds.Node) []string {
 	var names []string
 	for _, branch := range branches {
 		for _, name := range branch.Required {
@@ -107,7 +107,7 @@ func requiredNames(branches []*model.Node) []string {
 	return names
 }
 
-func forbidden(v *tree.Value, not *model.Node) string {
+func forbidden(v *tree.Value, not *kinds.Node) string {
 	if len(not.Required) > 0 && len(not.Properties) == 0 && v.Kind() == tree.Object {
 		return "must not have " + quoteAll(not.Required, " together with ")
 	}

@@ -11,7 +11,7 @@ import (
 	openapi "k8s.io/kube-openapi/pkg/validation/validate"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -22,7 +22,7 @@ const (
 	numberFormatsSince = 36
 )
 
-func (w *walker) enum(v *tree.Value, node *model.Node) {
+func (w *walker) enum(v *tree.Value, node *kinds.Node) {
 	if len(node.Enum) == 0 || !w.known(v) {
 		return
 	}
@@ -81,7 +81,7 @@ func (w *walker) unique(list *tree.Value) {
 	}
 }
 
-func (w *walker) text(v *tree.Value, node *model.Node) {
+func (w *walker) text(v *tree.Value, node *kinds.Node) {
 	if node.Format != "" {
 		if wanted := formatName(node.Format, w.minor); wanted != "" && !strfmt.Default.Validates(node.Format, v.Text()) {
 			w.block(diag.CodeValue, func() string { return "is " + v.Show() + ", but must be " + wanted })
@@ -130,13 +130,13 @@ func formatName(format string, minor int) string {
 	return ""
 }
 
-func (w *walker) number(v *tree.Value, node *model.Node) {
+func (w *walker) number(v *tree.Value, node *kinds.Node) {
 	must := func(format string, args ...any) {
 		w.refuse(diag.CodeValue, func() string { return "is " + v.Show() + ", but must " + fmt.Sprintf(format, args...) })
 	}
 	if size := v.Float(); w.minor >= numberFormatsSince &&
-		(node.Shape == model.Integer && node.Format == "int32" && (size > math.MaxInt32 || size < math.MinInt32) ||
-			node.Shape == model.Number && node.Format == "float" && math.Abs(size) > math.MaxFloat32) {
+		(node.Shape == kinds.Integer && node.Format == "int32" && (size > math.MaxInt32 || size < math.MinInt32) ||
+			node.Shape == kinds.Number && node.Format == "float" && math.Abs(size) > math.MaxFloat32) {
 		must("fit in 32 bits")
 	}
 	c := node.Constraints

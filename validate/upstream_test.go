@@ -14,7 +14,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
-	"github.com/morphcheck/morphcheck/internal/testgen"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/validate"
 )

@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/celrules"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/crdcheck"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
-	"github.com/morphcheck/morphcheck/internal/native"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/celrules"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/crdcheck"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
 )
@@ -42,7 +42,7 @@ func New() *Validator { return &Validator{} }
 func (v *Validator) Validate(resource *manifest.Value, s *schema.Schema) diag.List {
 	written := (*tree.Value)(resource)
 	c := findings.New(written)
-	switch handle := (*model.Handle)(s); {
+	switch handle := (*kinds.Handle)(s); {
 	case s == nil:
 		c.Errorf(diag.CodeMissingSchema, "the schema is nil")
 	case written == nil:
@@ -57,7 +57,7 @@ func (v *Validator) Validate(resource *manifest.Value, s *schema.Schema) diag.Li
 	return c.Diagnostics()
 }
 
-func (v *Validator) resource(c *findings.Collector, written *tree.Value, kind *model.Kind) {
+func (v *Validator) resource(c *findings.Collector, written *tree.Value, kind *kinds.Kind) {
 	if kind.Deprecation != "" {
 		c.Warnf(diag.CodeDeprecatedAPI, "%s", kind.Deprecation).Below(diag.Key("apiVersion"))
 	}
@@ -71,7 +71,7 @@ func (v *Validator) resource(c *findings.Collector, written *tree.Value, kind *m
 	if value.Kind() != tree.Object {
 		return
 	}
-	native.Check(c, value, kind)
+	rules.Check(c, value, kind)
 	switch {
 	case kind.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
 		crdcheck.Check(c, value)
@@ -79,7 +79,7 @@ func (v *Validator) resource(c *findings.Collector, written *tree.Value, kind *m
 		v.rules.CheckPolicy(c, value)
 	case kind.Is(admissionGroup, "ValidatingWebhookConfiguration"), kind.Is(admissionGroup, "MutatingWebhookConfiguration"):
 		v.rules.CheckWebhooks(c, value)
-	case !kind.Root.Native:
+	case !kind.Root.GoTyped:
 		value = asStored(value, kind)
 		w := walker{Collector: c, rules: v.rules.Run(c), minor: kind.Minor, lacksDefaults: kind.LacksDefaults}
 		w.rules.Doubtful = kind.LacksDefaults
@@ -89,7 +89,7 @@ func (v *Validator) resource(c *findings.Collector, written *tree.Value, kind *m
 }
 
 // asStored returns a custom resource as the server has it when it validates.
-func asStored(value *tree.Value, kind *model.Kind) *tree.Value {
+func asStored(value *tree.Value, kind *kinds.Kind) *tree.Value {
 	value = conform.Defaults(value, kind.Root)
 	if kind.StatusSubresource {
 		value = value.Without("status")
@@ -105,7 +105,7 @@ func asStored(value *tree.Value, kind *model.Kind) *tree.Value {
 func generatedName(metadata *tree.Value) *tree.Value {
 	prefix := metadata.Get("generateName")
 	if text := prefix.Text(); text != "" && !metadata.Get("name").IsUnknown() {
-		return tree.NewString(native.GeneratedName(text), tree.Pos{}).Replacing(prefix)
+		return tree.NewString(rules.GeneratedName(text), tree.Pos{}).Replacing(prefix)
 	}
 	return tree.NewUnknown(tree.Pos{})
 }

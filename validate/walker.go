@@ -2,11 +2,11 @@ package validate
 
 import (
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/celrules"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
-	"github.com/morphcheck/morphcheck/internal/native"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/celrules"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // walker checks a conforming, defaulted value against a schema's constraints.
@@ -51,9 +51,9 @@ func (w *walker) known(v *tree.Value) bool {
 
 // value checks v against node. That is either declared, the node that gives v
 // its type, or a node in one of the branches above it.
-func (w *walker) value(v *tree.Value, node, declared *model.Node) {
+func (w *walker) value(v *tree.Value, node, declared *kinds.Node) {
 	switch {
-	case node == nil || node.Native || w.trial != nil && w.trial.failed:
+	case node == nil || node.GoTyped || w.trial != nil && w.trial.failed:
 		return
 	case v.IsUnknown():
 		w.known(v)
@@ -86,7 +86,7 @@ func (w *walker) value(v *tree.Value, node, declared *model.Node) {
 
 // member checks a field or an item, unless a branch merely refers to the node
 // that it is checked against anyway.
-func (w *walker) member(step diag.Step, v *tree.Value, node, declared *model.Node, inBranch bool) {
+func (w *walker) member(step diag.Step, v *tree.Value, node, declared *kinds.Node, inBranch bool) {
 	if node == nil || inBranch && node == declared {
 		return
 	}
@@ -95,7 +95,7 @@ func (w *walker) member(step diag.Step, v *tree.Value, node, declared *model.Nod
 	w.Pop()
 }
 
-func (w *walker) list(v *tree.Value, node, declared *model.Node) {
+func (w *walker) list(v *tree.Value, node, declared *kinds.Node) {
 	if c := node.Constraints; c != nil {
 		w.size(v.Len(), c.MinItems, c.MaxItems, "item")
 		if c.UniqueItems && w.known(v) {
@@ -107,7 +107,7 @@ func (w *walker) list(v *tree.Value, node, declared *model.Node) {
 	}
 }
 
-func (w *walker) object(v *tree.Value, node, declared *model.Node) {
+func (w *walker) object(v *tree.Value, node, declared *kinds.Node) {
 	if c := node.Constraints; c != nil && (c.MinProperties != nil || c.MaxProperties != nil) && w.known(v) {
 		w.size(v.Len(), c.MinProperties, c.MaxProperties, "key")
 	}
@@ -124,7 +124,7 @@ func (w *walker) object(v *tree.Value, node, declared *model.Node) {
 		w.member(diag.Key("metadata"), metadata, node.DeclaredMetadata, node.DeclaredMetadata, false)
 	}
 	if len(w.Path()) > 0 && w.trial == nil {
-		native.EmbeddedMetadata(w.Collector, v)
+		rules.EmbeddedMetadata(w.Collector, v)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/reader"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // jobSize is the amount of text that is worth a hand-over to another core.
@@ -40,8 +40,8 @@ func (r *Run) divide(file *input, submit func(func() []Result)) error {
 		r.divideTerraform(file, submit)
 		return nil
 	}
-	text, err := file.read(new(reader.Buffer))
-	if errors.Is(err, reader.ErrTooLarge) {
+	text, err := file.read(new(yamljson.Buffer))
+	if errors.Is(err, yamljson.ErrTooLarge) {
 		tooLarge := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeSyntax, Message: "the file is " + err.Error(),
 			Position: diag.Position{File: file.name, Line: 1, Column: 1}}
 		submit(func() []Result { return r.unreadable(file, diag.List{tooLarge}, nil) })
@@ -55,7 +55,7 @@ func (r *Run) divide(file *input, submit func(func() []Result)) error {
 		// The whole file counts, since a stray "---" cuts a value off from its kind.
 		mayHoldSecret: sync.OnceValue(func() bool { return secretLine().Match(text) }),
 	}
-	var batch []reader.Document
+	var batch []yamljson.Document
 	size := 0
 	flush := func() {
 		documents := batch
@@ -67,7 +67,7 @@ func (r *Run) divide(file *input, submit func(func() []Result)) error {
 		})
 		batch, size = nil, 0
 	}
-	for document := range reader.Split(file.name, text) {
+	for document := range yamljson.Split(file.name, text) {
 		batch = append(batch, document)
 		if size += len(document.Text) + 1; size >= jobSize {
 			flush()
@@ -79,13 +79,13 @@ func (r *Run) divide(file *input, submit func(func() []Result)) error {
 	return nil
 }
 
-func (r *Run) document(file openFile, document reader.Document) []Result {
+func (r *Run) document(file openFile, document yamljson.Document) []Result {
 	excerpts := &excerpter{text: document.Text, start: document.Start}
 	value, found := document.Parse()
 	if isPlan(value) {
 		return r.planResults(file.input, value)
 	}
-	resources, found := reader.Resources(value, found)
+	resources, found := yamljson.Resources(value, found)
 	switch {
 	case found.HasErrors() && file.isMeant():
 		if file.mayHoldSecret() {
@@ -98,7 +98,7 @@ func (r *Run) document(file openFile, document reader.Document) []Result {
 		return []Result{{File: file.name, Status: Ignored, Reason: reasonKustomization}}
 	}
 	// A repeated key may have merged a Secret into the next resource.
-	if slices.ContainsFunc(resources, func(resource reader.Resource) bool {
+	if slices.ContainsFunc(resources, func(resource yamljson.Resource) bool {
 		return conform.IsSecret(resource.Value) || len(resource.Warnings) > 0 && secretLine().Match(document.Text)
 	}) {
 		excerpts = nil

@@ -13,7 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/morphcheck/morphcheck/internal/reader"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // StdinName stands for standard input in results.
@@ -27,19 +27,19 @@ type input struct {
 	named bool
 	// ignored is the reason why the file is not read, if there is one.
 	ignored string
-	read    func(*reader.Buffer) ([]byte, error)
+	read    func(*yamljson.Buffer) ([]byte, error)
 }
 
 func (f *input) whyIgnored() string { return cmp.Or(f.ignored, "holds no Kubernetes resource") }
 
 func pathInput(name, absolute string, named bool) *input {
 	return &input{name: name, absolute: absolute, named: named,
-		read: func(buffer *reader.Buffer) ([]byte, error) { return buffer.ReadPath(name) }}
+		read: func(buffer *yamljson.Buffer) ([]byte, error) { return buffer.ReadPath(name) }}
 }
 
 // pipeInput holds a text that can be read only once.
 func pipeInput(name string, text []byte, err error) *input {
-	return &input{name: name, named: true, read: func(*reader.Buffer) ([]byte, error) { return text, err }}
+	return &input{name: name, named: true, read: func(*yamljson.Buffer) ([]byte, error) { return text, err }}
 }
 
 // findInputs returns each file once, sorted by name.
@@ -67,7 +67,7 @@ func findInputs(paths []string, options Options) ([]*input, error) {
 
 func expand(given string, options Options) ([]*input, error) {
 	if given == "-" {
-		text, err := new(reader.Buffer).Read(options.Stdin)
+		text, err := new(yamljson.Buffer).Read(options.Stdin)
 		return []*input{pipeInput(StdinName, text, err)}, nil
 	}
 	info, err := os.Stat(given)
@@ -89,7 +89,7 @@ func expand(given string, options Options) ([]*input, error) {
 	case info.Mode().IsRegular():
 		return []*input{pathInput(given, absolute, true)}, nil
 	}
-	text, err := new(reader.Buffer).ReadPath(given)
+	text, err := new(yamljson.Buffer).ReadPath(given)
 	return []*input{pipeInput(given, text, err)}, nil
 }
 
@@ -108,8 +108,8 @@ func walk(root, absoluteRoot string, exclude []Glob) ([]*input, error) {
 		if err != nil {
 			return unreadable(name, err)
 		}
-		wanted := reader.HasManifestExtension(relative) || isTerraform(relative) || entry.Name() == "Kustomization"
-		if relative == "." || !entry.IsDir() && (!wanted || !reader.IsFile(fsys, relative, entry)) {
+		wanted := yamljson.HasManifestExtension(relative) || isTerraform(relative) || entry.Name() == "Kustomization"
+		if relative == "." || !entry.IsDir() && (!wanted || !yamljson.IsFile(fsys, relative, entry)) {
 			return nil
 		}
 		switch {

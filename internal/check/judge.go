@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
 )
@@ -26,14 +26,14 @@ func (r *Run) judge(value *tree.Value, earlier diag.List) Result {
 		return result
 	}
 	var err error
-	var missing *model.LookupError
+	var missing *kinds.LookupError
 	switch result.Schema, err = r.registry.For(value); {
 	case err == nil:
 		r.settle(&result, append(slices.Clip(earlier), r.diagnose(value, result.Schema)...))
-	case errors.Is(err, model.ErrNoSchema) && r.options.AllowMissingSchemas:
+	case errors.Is(err, kinds.ErrNoSchema) && r.options.AllowMissingSchemas:
 		result.Status, result.Reason, result.skip = Skipped, "no CRD defines its kind", skippedForNoSchema
 	case errors.As(err, &missing):
-		if errors.Is(err, model.ErrNoSchema) && missing.Suggestion == "" {
+		if errors.Is(err, kinds.ErrNoSchema) && missing.Suggestion == "" {
 			missing.Help = "pass its CRD with --crd, or skip such kinds with --allow-missing-schemas"
 		}
 		if r.settle(&result, append(slices.Clip(earlier), missing.Diagnostic)); result.Status == Valid {
@@ -52,7 +52,7 @@ func shown(value *tree.Value, keys ...string) string {
 	return ""
 }
 
-func (r *Run) diagnose(value *tree.Value, handle *model.Handle) diag.List {
+func (r *Run) diagnose(value *tree.Value, handle *kinds.Handle) diag.List {
 	if !r.options.TypesOnly {
 		return r.validator.Validate((*manifest.Value)(value), (*schema.Schema)(handle))
 	}
@@ -79,7 +79,7 @@ func (r *Run) settle(result *Result, found diag.List) {
 }
 
 // fieldHelp gives the command that lists the fields beside an unknown one.
-func (r *Run) fieldHelp(handle *model.Handle, unknown diag.Diagnostic) string {
+func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
 	node, declared := handle.Node(), diag.Path{diag.Key("KIND")}
 	for _, step := range unknown.Path[:max(len(unknown.Path)-1, 0)] {
 		if key, isKey := step.Key(); isKey && node.Property(key) != nil {

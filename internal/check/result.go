@@ -2,7 +2,7 @@ package check
 
 import (
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -33,7 +33,7 @@ type Result struct {
 
 	// Value is nil if nothing could be read, and Schema if none was found.
 	Value  *tree.Value
-	Schema *model.Handle
+	Schema *kinds.Handle
 	// Written is Value before placeholders and encrypted values became unknown.
 	// It is nil where that makes no difference.
 	Written *tree.Value

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/catalog"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/kinds/load"
 	"github.com/morphcheck/morphcheck/validate"
 )
 
@@ -37,7 +37,7 @@ type Run struct {
 	filters   filters
 	inputs    []*input
 	terraform *terraformSources
-	registry  *model.Registry
+	registry  *kinds.Registry
 	validator *validate.Validator
 }
 
@@ -60,10 +60,10 @@ func Prepare(paths []string, options Options) (*Run, error) {
 	if err = r.loadTerraform(schemas); err != nil {
 		return nil, err
 	}
-	var files []catalog.File
+	var files []load.File
 	for _, file := range r.inputs {
 		if file.ignored == "" && !isTerraform(file.name) {
-			files = append(files, catalog.File{Name: file.name, Read: file.read, Fallback: true})
+			files = append(files, load.File{Name: file.name, Read: file.read, Fallback: true})
 		}
 	}
 	_, _ = schemas.Add(files) // an unreadable file fails when its turn comes
@@ -71,15 +71,15 @@ func Prepare(paths []string, options Options) (*Run, error) {
 	return r, nil
 }
 
-func loadSchemas(options Options) (*catalog.Catalog, error) {
-	schemas, err := catalog.New(options.KubernetesVersion)
+func loadSchemas(options Options) (*load.Catalog, error) {
+	schemas, err := load.New(options.KubernetesVersion)
 	if err != nil {
 		return nil, err
 	}
-	var files []catalog.File
+	var files []load.File
 	var ends []int
 	for _, path := range options.CRDs {
-		found, err := catalog.Path(path)
+		found, err := load.Path(path)
 		if err != nil {
 			return nil, fmt.Errorf("--crd: %w", err)
 		}
@@ -92,7 +92,7 @@ func loadSchemas(options Options) (*catalog.Catalog, error) {
 	}
 	start := 0
 	for i, end := range ends {
-		if own := indexes[start:end]; !slices.ContainsFunc(own, func(index catalog.Index) bool { return len(index.Entries) > 0 }) {
+		if own := indexes[start:end]; !slices.ContainsFunc(own, func(index load.Index) bool { return len(index.Entries) > 0 }) {
 			problems := []error{fmt.Errorf("--crd %s: found no usable CRD or OpenAPI document there", options.CRDs[i])}
 			for _, index := range own {
 				problems = append(problems, index.Problems.Err())
@@ -105,7 +105,7 @@ func loadSchemas(options Options) (*catalog.Catalog, error) {
 }
 
 // Registry returns the run's schemas.
-func (r *Run) Registry() *model.Registry { return r.registry }
+func (r *Run) Registry() *kinds.Registry { return r.registry }
 
 // Problems returns what is wrong with the schema sources that could not be used.
 func (r *Run) Problems() diag.List { return r.registry.Problems() }

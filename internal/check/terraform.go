@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/catalog"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/reader"
+	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/terraform"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // terraformSources holds the evaluated modules of a run.
@@ -37,7 +37,7 @@ func (t *terraformSources) isBroken(file *input) bool { return t != nil && t.bro
 // loadTerraform evaluates the modules among the inputs, sets aside the files
 // that they read, and adds their CRDs to the schemas. The files of the modules
 // that a folder calls become inputs too.
-func (r *Run) loadTerraform(schemas *catalog.Catalog) error {
+func (r *Run) loadTerraform(schemas *load.Catalog) error {
 	options := terraform.Options{VarFiles: r.options.VarFiles, Names: map[string]string{}}
 	files := terraformFiles{byPath: map[string]*input{}, walked: map[string]bool{}, exclude: r.options.Exclude}
 	var dirs []string
@@ -122,16 +122,16 @@ func (f *terraformFiles) reporting(absolute string, mayAdd bool) *input {
 
 // setAsideRead keeps the files that modules read from being checked raw, and
 // returns those whose CRDs no resource has supplied.
-func (f *terraformFiles) setAsideRead(crdFiles map[string]bool) []catalog.File {
-	var sources []catalog.File
+func (f *terraformFiles) setAsideRead(crdFiles map[string]bool) []load.File {
+	var sources []load.File
 	for _, absolute := range f.loader.Read() {
 		if file := f.byPath[absolute]; file != nil && file.ignored == "" && !isTerraform(file.name) {
 			file.ignored = "is read by a Terraform module, and checked only through it"
 		}
 		name := f.loader.Name(absolute)
 		if text := f.loader.Text(name); !crdFiles[name] && strings.Contains(text, "CustomResourceDefinition") {
-			sources = append(sources, catalog.File{Name: name, Fallback: true,
-				Read: func(*reader.Buffer) ([]byte, error) { return reader.Text([]byte(text)) }})
+			sources = append(sources, load.File{Name: name, Fallback: true,
+				Read: func(*yamljson.Buffer) ([]byte, error) { return yamljson.Text([]byte(text)) }})
 		}
 	}
 	return sources

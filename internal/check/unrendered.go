@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // The reasons for passing over what only kustomize or Helm can make whole.
@@ -54,11 +54,11 @@ func mark(set map[string]bool, kustomization *input, names []string) {
 // readKustomization returns nil for a file that only has the name of one, such
 // as Flux's resource, and for one whose syntax error should be reported.
 func readKustomization(file *input) *tree.Value {
-	text, err := file.read(new(reader.Buffer))
+	text, err := file.read(new(yamljson.Buffer))
 	if err != nil {
 		return nil
 	}
-	for document := range reader.Split(file.name, text) {
+	for document := range yamljson.Split(file.name, text) {
 		switch value, problems := document.Parse(); {
 		case problems.HasErrors():
 			return nil

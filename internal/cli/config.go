@@ -13,10 +13,10 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 const configName = ".morphcheck.yaml"
@@ -128,12 +128,12 @@ func exists(name string) bool {
 }
 
 func readConfig(name string) (*tree.Value, error) {
-	text, err := new(reader.Buffer).ReadPath(name)
+	text, err := new(yamljson.Buffer).ReadPath(name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config file: %w", err)
 	}
 	var config *tree.Value
-	for document := range reader.Split(name, text) {
+	for document := range yamljson.Split(name, text) {
 		switch value, problems := document.Parse(); {
 		case len(problems) > 0: // a warning too means that a setting is lost
 			return nil, problems[0]

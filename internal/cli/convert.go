@@ -8,9 +8,9 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/report"
-	"github.com/morphcheck/morphcheck/internal/tohcl"
+	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/cli/tohcl"
+	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 )
 
 func (a *app) valueCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func (a *app) valueCommand() *cobra.Command {
 			return a.convert(paths, func(result *check.Result) {
 				if result.Status == check.Valid {
 					heading := report.Printable(fmt.Sprintf("%s:%d %s %s", result.File, result.Line, result.Kind, result.Name))
-					fmt.Fprintf(a.stdout, "%s# %s\n%s", separator, strings.TrimSpace(heading), render.Resource(result.Value, result.Schema.Kind()))
+					fmt.Fprintf(a.stdout, "%s# %s\n%s", separator, strings.TrimSpace(heading), tftext.Resource(result.Value, result.Schema.Kind()))
 					separator = "\n"
 				}
 			})

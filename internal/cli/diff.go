@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/compare"
-	"github.com/morphcheck/morphcheck/internal/report"
+	"github.com/morphcheck/morphcheck/internal/cli/diffview"
+	"github.com/morphcheck/morphcheck/internal/cli/report"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -46,11 +46,11 @@ func (a *app) diff(oldPath, newPath, format string) error {
 	if err != nil {
 		return err
 	}
-	differences, unchanged := compare.Sides(before, after)
+	differences, unchanged := diffview.Sides(before, after)
 	if format == "json" {
-		compare.WriteJSON(a.stdout, differences, unchanged)
+		diffview.WriteJSON(a.stdout, differences, unchanged)
 	} else {
-		compare.WriteText(a.stdout, differences, unchanged, report.Options{Colour: a.outScreen.colour})
+		diffview.WriteText(a.stdout, differences, unchanged, report.Options{Colour: a.outScreen.colour})
 	}
 	if len(differences) > 0 {
 		return errInvalid
@@ -59,8 +59,8 @@ func (a *app) diff(oldPath, newPath, format string) error {
 }
 
 // side fails on a document that cannot be read, since nothing can be said of it.
-func (a *app) side(path string) (compare.Side, error) {
-	side := compare.Side{Root: path}
+func (a *app) side(path string) (diffview.Side, error) {
+	side := diffview.Side{Root: path}
 	var unreadable []error
 	_, err := a.each([]string{path}, false, func(result check.Result) {
 		switch {

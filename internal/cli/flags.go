@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphcheck/morphcheck/internal/builtin"
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/report"
+	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
 )
 
 // flags holds the flags that the config file can also set.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphcheck/morphcheck/internal/explain"
-	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/cli/explain"
+	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 )
 
 const kindHelp = `
@@ -32,7 +32,7 @@ func (a *app) typeCommand() *cobra.Command {
 		Example: `  morphcheck type ConfigMap
   morphcheck type 'Service.spec.ports[*]'`,
 	}, func(field explain.Field) error {
-		_, err := fmt.Fprint(a.stdout, render.Type(field.Node))
+		_, err := fmt.Fprint(a.stdout, tftext.Type(field.Node))
 		return err
 	})
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/testcorpus"
+	"github.com/morphcheck/morphcheck/internal/testkit/testcorpus"
 )
 
 func schemaFlags(folders ...string) []string {

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
-	"github.com/morphcheck/morphcheck/internal/testcluster"
+	"github.com/morphcheck/morphcheck/internal/testkit/testcluster"
 )
 
 func TestAcceptance(t *testing.T) {

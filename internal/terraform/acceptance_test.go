@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 func TestEvaluationEqualsARealPlan(t *testing.T) {
@@ -37,7 +37,7 @@ func TestEvaluationEqualsARealPlan(t *testing.T) {
 	execute(".", "go", "build", "-o", plugins, "../../cmd/terraform-provider-morph")
 	execute(dir, "tofu", "get", "-no-color")
 	execute(dir, "tofu", "plan", "-no-color", "-input=false", "-var-file=given.tfvars", "-out=plan")
-	plan, found := reader.ParseJSON("plan.json", execute(dir, "tofu", "show", "-json", "plan"))
+	plan, found := yamljson.ParseJSON("plan.json", execute(dir, "tofu", "show", "-json", "plan"))
 	require.Empty(t, found)
 	require.True(t, IsPlan(plan))
 

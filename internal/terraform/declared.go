@@ -5,9 +5,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // declaredAs gives an unknown the type of its variable, or takes its type away.
@@ -56,7 +56,7 @@ func (resource *Resource) noteDeclared(v *value) {
 }
 
 // checkDeclared reports each unknown of which no value but null would fit.
-func (resource *Resource) checkDeclared(c *findings.Collector, v *tree.Value, node *model.Node) {
+func (resource *Resource) checkDeclared(c *findings.Collector, v *tree.Value, node *kinds.Node) {
 	if node == nil || !v.HasUnknown() {
 		return
 	}
@@ -77,13 +77,13 @@ func (resource *Resource) checkDeclared(c *findings.Collector, v *tree.Value, no
 }
 
 // mayFit lets any primitive stand for another, since they convert.
-func mayFit(ty cty.Type, shape model.Shape) bool {
+func mayFit(ty cty.Type, shape kinds.Shape) bool {
 	switch shape {
-	case model.Any:
+	case kinds.Any:
 		return true
-	case model.List:
+	case kinds.List:
 		return ty.IsListType() || ty.IsSetType() || ty.IsTupleType()
-	case model.Object:
+	case kinds.Object:
 		return ty.IsMapType() || ty.IsObjectType()
 	}
 	return ty.IsPrimitiveType()

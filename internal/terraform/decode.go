@@ -8,8 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // A parser reads text that starts at line 1, column 1.
@@ -17,15 +17,15 @@ type parser func(text string) (*tree.Value, diag.List)
 
 func parseJSON(text string) (*tree.Value, diag.List) {
 	if hasHoles(text) { // a bare hole is no JSON, but it is YAML
-		return reader.YAMLDecode(text)
+		return yamljson.YAMLDecode(text)
 	}
-	return reader.ParseJSON("", []byte(text))
+	return yamljson.ParseJSON("", []byte(text))
 }
 
 // parseAsKubectl reads the first document that is not empty, which is all that
 // the providers read.
 func parseAsKubectl(text string) (first *tree.Value, found diag.List) {
-	for document := range reader.Split("", []byte(text)) {
+	for document := range yamljson.Split("", []byte(text)) {
 		parsed, problems := document.Parse()
 		switch {
 		case first == nil:
@@ -224,7 +224,7 @@ func (v *value) identityOnly(why *cause, pos tree.Pos) *value {
 			clear(why.identity)
 			least = l.indent()
 		}
-		parsed, _ := reader.YAMLDecode(l.text())
+		parsed, _ := yamljson.YAMLDecode(l.text())
 		for _, f := range parsed.Fields() {
 			if why.identity[f.Key] == "" && !hasHoles(f.Value.Text()) {
 				why.identity[f.Key] = f.Value.Text()

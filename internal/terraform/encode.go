@@ -10,8 +10,8 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"sigs.k8s.io/yaml"
 
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 type encoder func(*value) ([]byte, error)
@@ -27,7 +27,7 @@ func ctyEncoder(f function.Function) encoder {
 }
 
 func (c *call) yamlencode() *value {
-	return c.encode(c.args[0], ctyEncoder(ctyyaml.YAMLEncodeFunc), reader.YAMLDecode)
+	return c.encode(c.args[0], ctyEncoder(ctyyaml.YAMLEncodeFunc), yamljson.YAMLDecode)
 }
 
 func (c *call) jsonencode() *value {

@@ -20,8 +20,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 type builtin struct {
@@ -95,7 +95,7 @@ func newFunctions() map[string]builtin {
 		"length": (*call).length, "one": (*call).one, "sum": (*call).sum, "transpose": (*call).transpose,
 		"base64decode": onStrings(base64decode), "abspath": onStrings(abspath), "fileexists": onStrings(fileexists),
 		"file": onStrings(file), "filebase64": onStrings(filebase64), "cidrnetmask": onStrings(cidrnetmask),
-		"yamldecode": decoding(reader.YAMLDecode), "jsondecode": decoding(parseJSON),
+		"yamldecode": decoding(yamljson.YAMLDecode), "jsondecode": decoding(parseJSON),
 		"provider::manifest_decode": decoding(parseAsKubectl), "provider::manifest_decode_multi": (*call).decodeAll,
 	} {
 		add(name, 1, 1, apply)

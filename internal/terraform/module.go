@@ -16,8 +16,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // IsSource reports whether a file's name is that of Terraform code.
@@ -101,7 +101,7 @@ func (l *Loader) sourcesIn(dir string) []string {
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		_, given := l.options.Names[path]
-		if IsSource(name) && (given || !strings.HasPrefix(name, ".")) && reader.IsFile(os.DirFS(dir), name, entry) {
+		if IsSource(name) && (given || !strings.HasPrefix(name, ".")) && yamljson.IsFile(os.DirFS(dir), name, entry) {
 			if paths[path] = true; entry.Type()&os.ModeSymlink != 0 {
 				target, _ := filepath.EvalSymlinks(path) // it was just found to be a file
 				l.linked[target] = true

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/conform"
-	"github.com/morphcheck/morphcheck/internal/findings"
-	"github.com/morphcheck/morphcheck/internal/model"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // configure reads the arguments that bear on how a manifest is judged.
@@ -37,7 +37,7 @@ func (resource *Resource) Tolerates(code diag.Code) bool {
 // AsSent returns one of the resource's values as its provider sends it to the
 // server, and what that provider itself refuses. Only kubernetes_manifest has
 // rules of its own.
-func (resource *Resource) AsSent(manifest *tree.Value, kind *model.Kind) (*tree.Value, diag.List) {
+func (resource *Resource) AsSent(manifest *tree.Value, kind *kinds.Kind) (*tree.Value, diag.List) {
 	w := providerWalker{Collector: findings.New(manifest), computed: resource.computedFields}
 	if len(resource.declared) > 0 {
 		resource.checkDeclared(w.Collector, manifest, kind.Root)
@@ -59,16 +59,16 @@ type providerWalker struct {
 	computed *tree.Value
 }
 
-func (w *providerWalker) namespace(manifest *tree.Value, kind *model.Kind) *tree.Value {
+func (w *providerWalker) namespace(manifest *tree.Value, kind *kinds.Kind) *tree.Value {
 	metadata := manifest.Get("metadata")
 	namespace, path := metadata.Get("namespace"), diag.Path{diag.Key("metadata"), diag.Key("namespace")}
 	switch {
 	case metadata.Kind() != tree.Object || namespace.IsUnknown() || namespace == nil && metadata.IsOpen():
-	case kind.Scope == model.ClusterScoped && !namespace.IsNull():
+	case kind.Scope == kinds.ClusterScoped && !namespace.IsNull():
 		w.Errorf(diag.CodeTerraform, "kubernetes_manifest forbids a namespace on %s, which is cluster-scoped", kind.Kind).
 			Below(path...).AtKey().WithHelp("remove it, or make it null")
 		return manifest.With("metadata", metadata.Without("namespace"))
-	case kind.Scope == model.Namespaced && (namespace.IsNull() || namespace.Literal() == "" && namespace.Kind() == tree.String) && !misspellsNamespace(metadata):
+	case kind.Scope == kinds.Namespaced && (namespace.IsNull() || namespace.Literal() == "" && namespace.Kind() == tree.String) && !misspellsNamespace(metadata):
 		w.Errorf(diag.CodeTerraform, "kubernetes_manifest requires a namespace on %s", kind.Kind).
 			Below(path...).WithHelp(`add namespace = "default", or another`)
 	}
@@ -82,24 +82,24 @@ func misspellsNamespace(metadata *tree.Value) bool {
 	})
 }
 
-func (w *providerWalker) value(v *tree.Value, node *model.Node) *tree.Value {
+func (w *providerWalker) value(v *tree.Value, node *kinds.Node) *tree.Value {
 	switch {
 	case node == nil:
 	case v.Kind() == tree.Object:
 		return v.MapFields(func(f tree.Field) *tree.Value { return w.child(diag.Key(f.Key), f.Value, node.Field(f.Key)) })
 	case v.Kind() == tree.List:
 		return v.MapItems(func(i int, item *tree.Value) *tree.Value { return w.child(diag.Index(i), item, node.Items) })
-	case node.Shape == model.IntOrString:
+	case node.Shape == kinds.IntOrString:
 		if n, err := strconv.ParseInt(v.Text(), 10, 64); err == nil {
 			return tree.NewInt(n, v.Pos()).Replacing(v)
 		}
-	case node.Shape == model.Quantity && node.Native:
+	case node.Shape == kinds.Quantity && node.GoTyped:
 		w.quantity(v)
 	}
 	return v
 }
 
-func (w *providerWalker) child(step diag.Step, v *tree.Value, node *model.Node) *tree.Value {
+func (w *providerWalker) child(step diag.Step, v *tree.Value, node *kinds.Node) *tree.Value {
 	w.Push(step)
 	defer w.Pop()
 	return w.value(v, node)

@@ -8,8 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // The resource types that hold a manifest.
@@ -157,7 +157,7 @@ func (resource *Resource) take(manifest *value) {
 		resource.Values = append(resource.Values, manifest.toTree().AsFromTerraform())
 		return
 	}
-	for _, item := range reader.Flatten(manifest.toTree(), nil) {
+	for _, item := range yamljson.Flatten(manifest.toTree(), nil) {
 		resource.Values = append(resource.Values, item.Value)
 	}
 }

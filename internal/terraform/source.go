@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/reader"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // A source is text that HCL has parsed: a file of code, or a string used as a template.
@@ -73,7 +73,7 @@ func parseFile(absolute, name string) parsedFile {
 	isJSON := strings.HasSuffix(absolute, ".json")
 	text, err := readRegular(absolute)
 	if err == nil {
-		text, err = reader.Text(text)
+		text, err = yamljson.Text(text)
 	}
 	if err == nil && !isJSON {
 		err = checkSource(text, hclsyntax.LexConfig)
@@ -86,7 +86,7 @@ func parseFile(absolute, name string) parsedFile {
 			Message: "cannot read the file: " + withoutPath(err).Error()}
 		return parsed
 	case isJSON:
-		if _, found := reader.ParseJSON(name, text); found.HasErrors() { // this one bounds nesting, and quotes nothing
+		if _, found := yamljson.ParseJSON(name, text); found.HasErrors() { // this one bounds nesting, and quotes nothing
 			parsed.unreadable = &found[0]
 			return parsed
 		}

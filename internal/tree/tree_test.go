@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/testgen"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
 )
 
 func TestNumbersAreExact(t *testing.T) {

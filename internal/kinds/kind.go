@@ -1,0 +1,93 @@
+package kinds
+
+import "strings"
+
+// Scope says whether a kind's objects live in a namespace.
+type Scope uint8
+
+// The scopes. An OpenAPI document without paths leaves the scope unknown.
+const (
+	UnknownScope Scope = iota
+	Namespaced
+	ClusterScoped
+)
+
+// Names are what a kind is called.
+type Names struct {
+	Group, Kind, Plural string
+	ShortNames          []string
+}
+
+// Kind is one served version of a kind.
+type Kind struct {
+	Names
+	APIVersion string
+	Scope      Scope
+	Root       *Node
+	// Builtin is set on the kinds of the embedded Kubernetes release.
+	Builtin bool
+	// Minor is the 34 of the release 1.34 that the registry stands for.
+	Minor             int
+	StatusSubresource bool
+	// SpecReplicasPath is that of a CRD's scale subresource, such as ".spec.replicas".
+	SpecReplicasPath string
+	// Deprecation is the warning for a deprecated version, and otherwise empty.
+	Deprecation string
+	// LacksDefaults is set for an OpenAPI v2 document, from which the server
+	// strips the defaults. What seems missing may then be filled in.
+	LacksDefaults bool
+}
+
+// Is reports whether this is a built-in kind of that group and name.
+func (k *Kind) Is(group, kind string) bool { return k.Builtin && k.Group == group && k.Kind == kind }
+
+// SplitAPIVersion returns the group, empty for the core group, and the version.
+func SplitAPIVersion(apiVersion string) (group, version string) {
+	if group, version, found := strings.Cut(apiVersion, "/"); found {
+		return group, version
+	}
+	return "", apiVersion
+}
+
+// JoinAPIVersion undoes SplitAPIVersion.
+func JoinAPIVersion(group, version string) string {
+	if group == "" {
+		return version
+	}
+	return group + "/" + version
+}
+
+// Handle is a node with the kind that it is the root of, if any. The public
+// schema.Schema is defined as a Handle, which keeps the model out of the API.
+type Handle struct {
+	node *Node
+	kind *Kind
+	file string
+}
+
+// NewHandle returns the handle of a kind's root. File is where the kind is defined.
+func NewHandle(kind *Kind, file string) *Handle {
+	return &Handle{node: kind.Root, kind: kind, file: file}
+}
+
+// File returns the file that defines the kind, which is empty for a built-in one.
+func (h *Handle) File() string { return h.file }
+
+// Part returns the handle of a node below a root.
+func Part(node *Node) *Handle { return &Handle{node: node} }
+
+// Node returns the node, which is nil for a free-form value.
+func (h *Handle) Node() *Node {
+	if h == nil {
+		return nil
+	}
+	return h.node
+}
+
+// Kind returns the kind, which is nil below a root.
+func (h *Handle) Kind() *Kind {
+	if h == nil {
+		return nil
+	}
+	return h.kind
+}

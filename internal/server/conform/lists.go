@@ -1,0 +1,60 @@
+package conform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// distinctItems checks that the items of a set or a keyed list can be told apart.
+func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
+	if node.ListType != "set" && !node.IsKeyed() {
+		return
+	}
+	// Only server-side apply reads a built-in kind's list types.
+	report := w.Errorf
+	if node.GoTyped || w.inDroppedStatus() {
+		report = w.ApplyRefusesf
+	}
+	seen := map[string]int{}
+	for i, item := range list.Items() {
+		if item.IsNull() && node.GoTyped {
+			report(diag.CodeType, "is null, but the list's items must be told apart").Below(diag.Index(i)).WithHelp("give it a value, or remove the item")
+			continue
+		}
+		if lacksKeys(item, node) {
+			if node.GoTyped { // a CRD must require its keys or give them defaults
+				report(diag.CodeRequired, "the item needs %s, which tells it from the others", keyNames(node)).Below(diag.Index(i))
+			}
+			continue
+		}
+		if list.Len() == 1 {
+			return
+		}
+		if !node.IsKeyed() {
+			item = Defaults(item, node.Items)
+		}
+		identity, known := node.ItemIdentity(item)
+		switch first, repeated := seen[identity]; {
+		case !known:
+		case !repeated:
+			seen[identity] = i
+		case node.IsKeyed():
+			report(diag.CodeValue, "has the same %s as item %d", keyNames(node), first).Below(diag.Index(i))
+		default:
+			report(diag.CodeValue, "repeats item %d, but the list is a set", first).Below(diag.Index(i))
+		}
+	}
+}
+
+func lacksKeys(item *tree.Value, list *kinds.Node) bool {
+	return list.IsKeyed() && !item.IsUnknown() && !item.IsOpen() &&
+		!slices.ContainsFunc(list.ListKeys, func(key string) bool { return !list.KeyOf(item, key).IsNull() })
+}
+
+func keyNames(list *kinds.Node) string {
+	return `"` + strings.Join(list.ListKeys, `" and "`) + `"`
+}

@@ -1,0 +1,153 @@
+// Package crdcheck checks a CustomResourceDefinition with the API server's own
+// validation, and puts what that finds at its place in the manifest.
+package crdcheck
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+)
+
+// maxSchemaDepth bounds the nesting of a CRD. Upstream's checks are quadratic in
+// it, and the deepest CRDs in use have about 40 levels.
+const maxSchemaDepth = 500
+
+// Check reports what the server refuses in a conforming CRD, its plain metadata aside.
+func Check(c *findings.Collector, crd *tree.Value) {
+	if crd.Depth() > maxSchemaDepth {
+		c.Errorf(diag.CodeValue, "is nested deeper than the limit of %d levels for a CRD", maxSchemaDepth).Below(diag.Key("spec"))
+		return
+	}
+	internal, err := decode(crd)
+	if err != nil {
+		message := err.Error()
+		if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
+			message = "has " + mismatch.Value + " as " + mismatch.Field
+		}
+		c.Errorf(diag.CodeType, "a schema cannot be read: %s", tree.Shorten(message, 300)).Below(diag.Key("spec"), diag.Key("versions"))
+		return
+	}
+	reported := map[string]bool{}
+	problems := validation.ValidateCustomResourceDefinition(context.Background(), internal)
+	if slices.ContainsFunc(problems, func(p *field.Error) bool { return strings.HasPrefix(p.Detail, "estimated rule cost exceeds") }) {
+		problems = slices.DeleteFunc(problems, func(p *field.Error) bool { return strings.Contains(p.Detail, "cost total") })
+	}
+	for _, problem := range problems {
+		path, value := locate(crd, problem.Field)
+		if isOwn(problem, crd) && !value.HasUnknown() && !reported[path.String()] {
+			reported[path.String()] = true
+			report(c, problem, value).Below(path...)
+		}
+	}
+}
+
+// decode returns the CRD as the server has it when it validates a new one.
+func decode(crd *tree.Value) (*apiextensions.CustomResourceDefinition, error) {
+	known := crd.Without("status").WithUnknownsAs(tree.NewNull(tree.Pos{}))
+	text, err := json.Marshal(known.ToGo())
+	if err != nil {
+		return nil, err
+	}
+	var external v1.CustomResourceDefinition
+	if err := kubejson.Unmarshal(text, &external); err != nil {
+		return nil, err
+	}
+	v1.SetObjectDefaults_CustomResourceDefinition(&external)
+	var internal apiextensions.CustomResourceDefinition
+	return &internal, v1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&external, &internal, nil)
+}
+
+// isOwn leaves out what another check reports, and what merely echoes another problem.
+func isOwn(problem *field.Error, crd *tree.Value) bool {
+	namesKnown := !crd.Dig("spec", "group").HasUnknown() && !crd.Dig("spec", "names").HasUnknown() && !crd.Get("spec").IsUnknown()
+	switch name := problem.Field; {
+	case name == "metadata.name":
+		return strings.Contains(problem.Detail, "spec.names.plural") && namesKnown
+	case strings.HasPrefix(name, "metadata."):
+		return strings.Contains(name, "api-approved")
+	case name == "spec.names.singular" || name == "spec.names.listKind":
+		return crd.Dig(strings.Split(name, ".")...) != nil // or else it is made from the kind
+	default:
+		return name != "spec.version" && !strings.HasPrefix(name, "status.")
+	}
+}
+
+func report(c *findings.Collector, problem *field.Error, value *tree.Value) *findings.Finding {
+	detail, _, _ := strings.Cut(problem.Detail, "\n")
+	detail = strings.TrimSpace(strings.Replace(detail, " in body ", " ", 1))
+	code := diag.CodeValue
+	switch {
+	case problem.Type == field.ErrorTypeRequired:
+		code, detail = diag.CodeRequired, strings.TrimSuffix("required field is missing: "+detail, ": ")
+	case value.IsSensitive() || detail == "":
+		detail = strings.ToLower(problem.Type.String())
+	case problem.Type == field.ErrorTypeNotSupported:
+		detail = "is " + value.Show() + ", but must be one of " + strings.TrimPrefix(detail, "supported values: ")
+	}
+	if strings.Contains(problem.Field, "x-kubernetes-validations") {
+		code = diag.CodeCEL
+	}
+	return c.Errorf(code, "%s", tree.Shorten(detail, 400))
+}
+
+// locate turns a path in the server's internal type into one in the manifest, and
+// returns the value there. For an absent one it returns nil, or an unknown that may hide it.
+func locate(crd *tree.Value, name string) (diag.Path, *tree.Value) {
+	// The internal type lifts out of the versions what they all have in common.
+	for _, moved := range [...][2]string{
+		{"spec.validation", "spec.versions[0].schema"},
+		{"spec.subresources", "spec.versions[0].subresources"},
+		{"spec.additionalPrinterColumns", "spec.versions[0].additionalPrinterColumns"},
+		{"spec.selectableFields", "spec.versions[0].selectableFields"},
+		{"spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig"},
+		{"spec.conversion.conversionReviewVersions", "spec.conversion.webhook.conversionReviewVersions"},
+	} {
+		if rest, found := strings.CutPrefix(name, moved[0]); found {
+			name = moved[1] + rest
+		}
+	}
+	var path diag.Path
+	for value := crd; ; {
+		if name == "" || value.IsUnknown() {
+			return path, value
+		}
+		var key string
+		key, name = nextStep(name)
+		if index, err := strconv.Atoi(key); err == nil && index >= 0 && index < len(value.Items()) {
+			path, value = append(path, diag.Index(index)), value.Items()[index]
+			continue
+		}
+		if key == "JSONPath" && name == "" {
+			key = "jsonPath"
+		}
+		if value.IsOpen() && value.Get(key) == nil {
+			return path, value
+		}
+		path, value = append(path, diag.Key(key)), value.Get(key)
+	}
+}
+
+func nextStep(name string) (key, rest string) {
+	if inside, bracketed := strings.CutPrefix(name, "["); bracketed {
+		key, rest, _ = strings.Cut(inside, "]")
+		return key, rest
+	}
+	name = strings.TrimPrefix(name, ".")
+	if end := strings.IndexAny(name, ".["); end >= 0 {
+		return name[:end], name[end:]
+	}
+	return name, ""
+}

@@ -1,0 +1,81 @@
+package rules
+
+import "github.com/morphcheck/morphcheck/internal/tree"
+
+func appsRules(t table) {
+	t.add("apps.v1.Deployment apps.v1.ReplicaSet apps.v1.StatefulSet apps.v1.DaemonSet core.v1.ReplicationController", required("spec"))
+	const scaled = "apps.v1.DeploymentSpec apps.v1.ReplicaSetSpec apps.v1.StatefulSetSpec"
+	t.add(scaled+" core.v1.ReplicationControllerSpec", optional("replicas", nonNegative))
+	t.add(scaled+" apps.v1.DaemonSetSpec core.v1.ReplicationControllerSpec",
+		required("template", within("spec", runsForever)), optional("minReadySeconds", nonNegative))
+	t.add(scaled+" apps.v1.DaemonSetSpec", required("selector", labelSelector, selectsSomething), whole(selectsTemplate))
+	t.add("core.v1.ReplicationControllerSpec", whole(controllerSelector))
+
+	t.add("apps.v1.DeploymentSpec", optional("revisionHistoryLimit", nonNegative), optional("progressDeadlineSeconds", nonNegative),
+		whole(progressDeadline))
+	t.add("apps.v1.DeploymentStrategy", whole(func(c cursor) {
+		if c.get("type").text() == "Recreate" {
+			c.get("rollingUpdate").forbid(`when type is "Recreate"`)
+		}
+	}))
+	t.add("apps.v1.RollingUpdateDeployment", optional("maxSurge", countOrPercent), optional("maxUnavailable", countOrPercent, upTo100Percent),
+		whole(func(c cursor) {
+			unavailable := c.get("maxUnavailable")
+			unavailable.expect(!unavailable.isZero() || !c.get("maxSurge").isZero(), "more than 0 when maxSurge is 0")
+		}))
+
+	t.add("apps.v1.DaemonSetSpec", optional("revisionHistoryLimit", nonNegative))
+	t.add("apps.v1.DaemonSetUpdateStrategy", whole(daemonSetRollout))
+
+	t.add("apps.v1.StatefulSetSpec", optional("serviceName", dnsLabel).from(statefulSetServiceName),
+		optional("volumeClaimTemplates", each(func(c cursor) { c.get("metadata").need("name", dnsLabel) })).from(statefulSetTemplates))
+	t.add("apps.v1.StatefulSetOrdinals", optional("start", nonNegative))
+	t.add("apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy",
+		optional("whenDeleted", oneOf("Retain", "Delete")), optional("whenScaled", oneOf("Retain", "Delete")))
+	t.add("apps.v1.StatefulSetUpdateStrategy", optional("type", oneOf("RollingUpdate", "OnDelete")), whole(func(c cursor) {
+		if c.get("type").text() == "OnDelete" {
+			c.get("rollingUpdate").forbid(`when type is "OnDelete"`)
+		}
+	}))
+	t.add("apps.v1.RollingUpdateStatefulSetStrategy", optional("partition", nonNegative),
+		optional("maxUnavailable", countOrPercent, upTo100Percent, func(c cursor) { c.expect(!c.isZero(), "more than 0") }).from(statefulSetMaxUnavailable))
+
+	t.add("apps.v1.ControllerRevision", required("data", func(c cursor) { c.expect(c.value.Kind() == tree.Object, "an object") }), optional("revision", nonNegative))
+}
+
+func runsForever(spec cursor) {
+	spec.may("restartPolicy", func(c cursor) { c.expect(c.text() == "Always", `"Always" in a workload that keeps its pods running`) })
+	spec.get("activeDeadlineSeconds").forbid("in a workload that keeps its pods running")
+}
+
+func controllerSelector(spec cursor) {
+	selector, podLabels := spec.get("selector"), spec.get("template", "metadata", "labels")
+	if !podLabels.isSet() {
+		selector.require("when the template has no labels")
+	}
+	matchLabels(spec.get("selector"), podLabels)
+}
+
+func progressDeadline(spec cursor) {
+	deadline, ready := spec.get("progressDeadlineSeconds"), spec.get("minReadySeconds")
+	if deadline.isSet() {
+		deadline.expect(deadline.int() > ready.int(), "more than minReadySeconds")
+	} else {
+		ready.expect(ready.int() < 600, "less than progressDeadlineSeconds, which is 600 by default")
+	}
+}
+
+func daemonSetRollout(strategy cursor) {
+	rollout := strategy.get("rollingUpdate")
+	if strategy.get("type").text() == "OnDelete" || !rollout.isSet() {
+		return
+	}
+	rollout.may("maxUnavailable", countOrPercent, upTo100Percent)
+	rollout.may("maxSurge", countOrPercent, upTo100Percent)
+	unavailable, surge := rollout.get("maxUnavailable"), rollout.get("maxSurge")
+	if surge.isSet() && !surge.isZero() {
+		unavailable.expect(unavailable.isZero(), "0 when maxSurge is not")
+	} else {
+		unavailable.expect(!unavailable.isZero(), "more than 0 when maxSurge is 0")
+	}
+}

@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+func environmentRules(t table) {
+	t.add("core.v1.EnvVar", required("name", envName), whole(atMostOne("value", "valueFrom")))
+	older := exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
+	newer := exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
+	t.add("core.v1.EnvVarSource",
+		optional("fieldRef", within("fieldPath", podField("metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
+			"spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs"))),
+		optional("fileKeyRef").from(envFiles),
+		whole(func(c cursor) {
+			if c.since(envFiles) {
+				newer(c)
+			} else {
+				older(c)
+			}
+		}))
+	t.add("core.v1.ConfigMapKeySelector core.v1.SecretKeySelector", required("name", subdomain), required("key", dataKey))
+	t.add("core.v1.FileKeySelector", required("key"), required("volumeName", dnsLabel), required("path", noBacksteps))
+	t.add("core.v1.EnvFromSource", optional("prefix", envName), whole(exactlyOne("configMapRef", "secretRef")))
+	t.add("core.v1.ConfigMapEnvSource core.v1.SecretEnvSource", required("name", func(c cursor) {
+		if !isSubdomain(asPrefix(c.text())) {
+			subdomain(c)
+		}
+	}))
+	t.add("core.v1.ObjectFieldSelector", optional("apiVersion", oneOf("v1")), required("fieldPath"))
+	t.add("core.v1.ResourceFieldSelector", required("resource", exposedResource), whole(divisor))
+}
+
+func envName(c cursor) {
+	if c.since(relaxedEnvNames) {
+		c.expect(len(validation.IsRelaxedEnvVarName(c.text())) == 0, `printable ASCII without "="`)
+	} else {
+		c.expect(len(validation.IsEnvVarName(c.text())) == 0, `letters, digits, "_", "-" and ".", not starting with a digit`)
+	}
+}
+
+// podField is a path of the downward API: one of these, or a single label or annotation.
+func podField(paths ...string) check {
+	return func(c cursor) {
+		field, rest, subscripted := strings.Cut(c.text(), "['")
+		key, closed := strings.CutSuffix(rest, "']")
+		switch {
+		case field == "spec.host" && !subscripted && slices.Contains(paths, "spec.nodeName"): // its old name
+		case closed && field == "metadata.labels":
+			c.expect(isQualifiedName(key), "a path with a valid label key")
+		case closed && field == "metadata.annotations":
+			c.expect(isQualifiedName(strings.ToLower(key)), "a path with a valid annotation key")
+		case !slices.Contains(paths, c.text()):
+			c.among(append(slices.Clip(paths), "metadata.labels['KEY']", "metadata.annotations['KEY']")...)
+		}
+	}
+}
+
+func exposedResource(c cursor) {
+	if !strings.HasPrefix(c.text(), "limits."+hugePages) && !strings.HasPrefix(c.text(), "requests."+hugePages) {
+		c.among("limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory", "requests.ephemeral-storage")
+	}
+}
+
+func divisor(selector cursor) {
+	selector.may("divisor", func(c cursor) {
+		switch unit := c.quantity().String(); {
+		case unit == "0" || unit == "1":
+		case strings.HasSuffix(selector.get("resource").text(), "s.cpu"):
+			c.expect(unit == "1m", "1 or 1m for cpu")
+		default:
+			c.expect(slices.Contains([]string{"1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"}, unit),
+				"1, or one of a unit such as 1k, 1Mi or 1Gi")
+		}
+	})
+}

@@ -1,0 +1,201 @@
+package rules
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+const (
+	maxAnnotationsSize = 256 << 10
+	// A generated name is at most this much of generateName, and then five random characters.
+	maxGeneratedPrefix = 58
+)
+
+func resourceMetadata(root cursor) {
+	meta := root.get("metadata")
+	meta.try(objectName)
+	if root.kind.Scope == kinds.Namespaced {
+		meta.may("namespace", dnsLabel)
+	}
+	commonMetadata(meta)
+	if limitsFinalizers(root.kind) {
+		meta.may("finalizers", each(standardFinalizer))
+	}
+	if keepsGeneration(root.kind) {
+		meta.may("generation", nonNegative)
+	}
+	meta.may("uid", serverOwned)
+	if fields := meta.get("managedFields"); fields.exists() {
+		serverOwned(fields)
+	}
+	meta.may("resourceVersion", func(c cursor) {
+		if _, err := strconv.ParseUint(c.text(), 10, 64); err != nil {
+			serverOwned(c)
+		}
+	})
+}
+
+func serverOwned(c cursor) {
+	c.collector.ApplyRefusesf(diag.CodeValue, "is set, but belongs to the server").Below(c.path()...).
+		WithHelp("remove it; it is left over from an exported object")
+}
+
+// nameFormat returns the format of a kind's names.
+func nameFormat(kind *kinds.Kind) format {
+	switch {
+	case !kind.Root.GoTyped:
+		return subdomainFormat()
+	case !kind.Builtin:
+		return pathSegmentFormat() // all that holds for every kind
+	}
+	switch kind.Kind {
+	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget", "APIService",
+		"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "Event", "Binding", "ComponentStatus":
+		return pathSegmentFormat()
+	case "Namespace", "StatefulSet":
+		return dnsLabelFormat()
+	case "Service":
+		return serviceNameFormat(kind.Minor)
+	}
+	return subdomainFormat()
+}
+
+func objectName(meta cursor) {
+	if group := meta.kind.Group; group == "authentication.k8s.io" || group == "authorization.k8s.io" {
+		return // a review is answered, and never stored
+	}
+	names := nameFormat(meta.kind)
+	name, prefix := meta.get("name"), meta.get("generateName")
+	if name.knownSet() {
+		names.check(name)
+	}
+	if text := prefix.text(); text != "" {
+		prefix.expect(names.valid(asPrefix(text)) && (name.isSet() || names.valid(GeneratedName(text))), "the start of "+names.expected)
+	} else if !name.isSet() && !meta.kind.Is("", "LimitRange") { // the server names those itself
+		name.missing("").WithHelp("give the object a name, or a generateName")
+	}
+}
+
+// GeneratedName returns a name like those that the server makes of a generateName.
+func GeneratedName(prefix string) string {
+	return prefix[:min(len(prefix), maxGeneratedPrefix)] + "xxxxx"
+}
+
+// objectName returns the resource's name, or one like those that would be
+// generated, with the field that it comes from.
+func (r *run) objectName() (string, cursor) {
+	name := r.root().get("metadata", "name")
+	if name.isSet() {
+		return name.text(), name
+	}
+	prefix := r.root().get("metadata", "generateName")
+	return GeneratedName(prefix.text()), prefix
+}
+
+func commonMetadata(meta cursor) {
+	templateMetadata(meta)
+	meta.may("ownerReferences", ownerReferences)
+	meta.may("finalizers", finalizers)
+}
+
+func templateMetadata(meta cursor) {
+	meta.may("labels", labels)
+	meta.may("annotations", annotations)
+}
+
+func labels(c cursor) {
+	c.each(func(entry cursor) {
+		entry.try(labelValue)
+		qualifiedName(entry.key())
+	})
+}
+
+func annotations(c cursor) {
+	c.each(func(entry cursor) { caselessQualifiedName(entry.key()) })
+	size := 0
+	for _, field := range c.value.Fields() {
+		size += len(field.Key) + len(field.Value.Text())
+	}
+	if size > maxAnnotationsSize {
+		c.errorf("holds %d bytes in keys and values, but must hold at most %d", size, maxAnnotationsSize)
+	}
+}
+
+func ownerReferences(list cursor) {
+	list.each(notNull, func(owner cursor) {
+		owner.need("apiVersion", groupVersion, func(c cursor) {
+			c.expect(!strings.HasSuffix(c.text(), "/"), "an API version that ends in a version")
+		})
+		owner.need("kind")
+		owner.need("name")
+		owner.need("uid")
+		if kind := owner.get("kind"); kind.text() == "Event" && owner.get("apiVersion").text() == "v1" {
+			kind.errorf("an Event cannot own an object")
+		}
+	})
+	var controller *tree.Value
+	for _, owner := range list.items() {
+		if flag := owner.get("controller"); flag.isTrue() {
+			// The server drops an owner that is repeated in full.
+			if controller == nil {
+				controller = owner.value
+			} else if !controller.HasUnknown() && !owner.value.HasUnknown() && !tree.Equal(controller, owner.value) {
+				flag.errorf("is true for a second owner, but only one can be the controller")
+			}
+		}
+	}
+}
+
+func managedFieldsEntry(entry cursor) {
+	entry.need("operation", oneOf("Apply", "Update"))
+	entry.may("fieldsType", oneOf("FieldsV1"))
+	entry.may("manager", maxLength(128))
+	entry.may("subresource", maxLength(256))
+}
+
+func fieldSet(entry cursor) {
+	if c := entry.get("fieldsV1"); c.value != nil && c.value.Kind() != tree.Object {
+		c.collector.ApplyRefusesf(diag.CodeType, "is %s, but must be an object", c.value.Describe()).Below(c.path()...)
+	}
+}
+
+func finalizers(list cursor) {
+	list.each(qualifiedName)
+	if list.has("orphan") && list.has("foregroundDeletion") {
+		list.errorf(`must not have both "orphan" and "foregroundDeletion"`)
+	}
+}
+
+func standardFinalizer(c cursor) {
+	name := c.text()
+	c.expect(strings.Contains(name, "/") || name == "kubernetes" || name == "orphan" || name == "foregroundDeletion",
+		`a name with a prefix, such as "example.com/cleanup", or "kubernetes", "orphan" or "foregroundDeletion"`)
+}
+
+// limitsFinalizers reports whether a kind refuses finalizers without a prefix.
+func limitsFinalizers(kind *kinds.Kind) bool {
+	switch kind.Group {
+	case "", "apps", "batch", "autoscaling", "networking.k8s.io", "rbac.authorization.k8s.io", "discovery.k8s.io",
+		"scheduling.k8s.io", "flowcontrol.apiserver.k8s.io":
+		return kind.Builtin && kind.Kind != "Event" && kind.Kind != "Binding" && kind.Kind != "IngressClass"
+	}
+	return kind.Is("storage.k8s.io", "StorageClass") || kind.Is("storage.k8s.io", "VolumeAttributesClass")
+}
+
+// keepsGeneration reports whether the server checks metadata.generation, where
+// for most kinds it overwrites it.
+func keepsGeneration(kind *kinds.Kind) bool {
+	switch kind.Group {
+	case "":
+		return kind.Builtin && (kind.Kind != "Pod" || kind.Minor < podGenerations) && kind.Kind != "PodTemplate" && kind.Kind != "ReplicationController"
+	case "autoscaling":
+		return kind.Builtin && kind.Minor <= lastConfirmed
+	case "rbac.authorization.k8s.io", "coordination.k8s.io", "node.k8s.io", "apiregistration.k8s.io", "storage.k8s.io":
+		return kind.Builtin
+	}
+	return false
+}

@@ -1,0 +1,179 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+func securityRules(t table) {
+	t.add("core.v1.PodSecurityContext core.v1.SecurityContext", optional("runAsUser", unixID), optional("runAsGroup", unixID))
+	t.add("core.v1.PodSecurityContext", optional("fsGroup", unixID), optional("supplementalGroups", each(unixID)),
+		optional("sysctls", unique("name")), optional("supplementalGroupsPolicy").from(supplementalGroupsPolicy),
+		optional("seLinuxChangePolicy", oneOf("Recursive", "MountOption")).from(seLinuxChangePolicy))
+	t.add("core.v1.SecurityContext", optional("procMount").from(procMountType), whole(privilegeEscalation))
+	t.add("core.v1.Sysctl", required("name", maxLength(253), sysctlName))
+	t.add("core.v1.SeccompProfile", optional("localhostProfile", relativePath))
+	t.add("core.v1.AppArmorProfile", optional("localhostProfile", notEmpty, trimmed, maxLength(4095)))
+	t.add("core.v1.SeccompProfile core.v1.AppArmorProfile", required("type"), whole(union("type", "Localhost", "localhostProfile")))
+	t.add("core.v1.WindowsSecurityContextOptions", optional("gmsaCredentialSpecName", subdomain),
+		optional("gmsaCredentialSpec", notEmpty, maxLength(64<<10)), optional("runAsUserName", notEmpty, windowsUser))
+}
+
+func privilegeEscalation(context cursor) {
+	if allow := context.get("allowPrivilegeEscalation"); allow.isFalse() {
+		allow.expect(!context.get("privileged").isTrue(), "true, or left out, when privileged is true")
+		allow.expect(!context.get("capabilities", "add").has("CAP_SYS_ADMIN"), "true, or left out, when CAP_SYS_ADMIN is added")
+	}
+}
+
+func sysctlName(c cursor) {
+	for part := range strings.SplitSeq(strings.ReplaceAll(c.text(), "/", "."), ".") {
+		valid := part != "" && isLowerOrDigit(part[0]) && isLowerOrDigit(part[len(part)-1]) &&
+			strings.Trim(part, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+		c.expect(valid, `a kernel parameter such as "net.core.somaxconn"`)
+	}
+}
+
+func windowsUser(c cursor) {
+	domain, user, hasDomain := strings.Cut(c.text(), `\`)
+	if !hasDomain {
+		domain, user = "", domain
+	}
+	control := strings.ContainsFunc(c.text(), func(r rune) bool { return r < ' ' || r == 0x7f })
+	c.expect(!control && len(domain) < 256 && len(user) <= 104 && strings.Trim(user, ". ") != "" &&
+		!strings.ContainsAny(user, `"/\:;|=,+*?<>@[]`), `a Windows user name, as USER or DOMAIN\USER`)
+}
+
+func seccompAnnotation(c cursor) {
+	if profile, local := strings.CutPrefix(c.text(), "localhost/"); local {
+		c.expect(!strings.HasPrefix(profile, "/"), `"localhost/" and a relative path`)
+		noBacksteps(c)
+	} else {
+		c.among("runtime/default", "docker/default", "unconfined", "localhost/PROFILE")
+	}
+}
+
+func appArmorAnnotations(pod cursor) {
+	const prefix = "container.apparmor.security.beta.kubernetes.io/"
+	annotations := pod.get("metadata", "annotations")
+	var containers *seen
+	for _, field := range annotations.value.Fields() {
+		name, found := strings.CutPrefix(field.Key, prefix)
+		if !found {
+			continue
+		}
+		if containers == nil {
+			containers = allContainerNames(pod.get("spec"))
+		}
+		annotations.get(field.Key).try(func(c cursor) {
+			if !strings.HasPrefix(c.text(), "localhost/") {
+				c.among("", "runtime/default", "unconfined", "localhost/PROFILE")
+			}
+			if !containers.has(name) {
+				c.key().errorf("names the container %s, which the pod does not have", tree.Quote(name))
+			}
+		})
+	}
+}
+
+// podSecurity checks the settings that span a pod and its containers.
+func podSecurity(spec cursor) {
+	spec.try(func(spec cursor) {
+		if share := spec.get("shareProcessNamespace"); share.isTrue() && spec.get("hostPID").isTrue() {
+			share.must("false when hostPID is true")
+		}
+	})
+	spec.try(hostSysctls)
+	spec.try(hostProcess)
+	spec.try(operatingSystem)
+	if spec.since(userNamespaces) {
+		spec.try(userNamespace)
+	}
+}
+
+func hostSysctls(spec cursor) {
+	spec.get("securityContext", "sysctls").each(func(sysctl cursor) {
+		name := sysctl.get("name")
+		switch text := strings.ReplaceAll(name.text(), "/", "."); {
+		case strings.HasPrefix(text, "net."):
+			name.expect(!spec.get("hostNetwork").isTrue(), "outside the network's parameters when hostNetwork is true")
+		case text == "kernel.sem" || strings.HasPrefix(text, "kernel.shm") || strings.HasPrefix(text, "kernel.msg") || strings.HasPrefix(text, "fs.mqueue."):
+			name.expect(!spec.get("hostIPC").isTrue(), "outside the IPC parameters when hostIPC is true")
+		}
+	})
+}
+
+func userNamespace(spec cursor) {
+	if !spec.get("hostUsers").isFalse() {
+		eachContainer(spec, func(c cursor) {
+			mount := c.get("securityContext", "procMount")
+			mount.expect(mount.text() != "Unmasked", `"Default" unless the pod's hostUsers is false`)
+		})
+		return
+	}
+	const condition = "when hostUsers is false"
+	for _, field := range [...]string{"hostNetwork", "hostPID", "hostIPC"} {
+		spec.get(field).forbid(condition)
+	}
+	if spec.since(userNamespaceDevices) {
+		eachContainer(spec, func(c cursor) { c.get("volumeDevices").forbid(condition) })
+	}
+}
+
+// hostProcess checks that a pod's containers are all Windows host processes, or none is.
+func hostProcess(spec cursor) {
+	forPod := spec.get("securityContext", "windowsOptions", "hostProcess")
+	var hosted, all int
+	for _, list := range [...]string{"containers", "initContainers"} {
+		for _, c := range spec.get(list).items() {
+			own := c.get("securityContext", "windowsOptions", "hostProcess")
+			if own.isSet() && forPod.isSet() && own.isTrue() != forPod.isTrue() {
+				own.must("the same as the pod's hostProcess")
+				return
+			}
+			if all++; own.isTrue() || forPod.isTrue() {
+				hosted++
+			}
+		}
+	}
+	switch network := spec.get("hostNetwork"); {
+	case hosted == 0:
+	case hosted < all:
+		spec.get("containers").errorf("must all have hostProcess set, or none of them")
+	case !network.isTrue():
+		network.must("true in a pod of hostProcess containers")
+	}
+}
+
+func operatingSystem(spec cursor) {
+	forbidAll := func(c cursor, condition string, fields ...string) {
+		for _, field := range fields {
+			c.get(field).forbid(condition)
+		}
+	}
+	switch spec.get("os", "name").text() {
+	case "linux":
+		const condition = `when os.name is "linux"`
+		spec.get("securityContext", "windowsOptions").forbid(condition)
+		eachContainer(spec, func(c cursor) { c.get("securityContext", "windowsOptions").forbid(condition) })
+	case "windows":
+		const condition = `when os.name is "windows"`
+		forbidAll(spec, condition, "hostPID", "hostIPC", "shareProcessNamespace")
+		context := spec.get("securityContext")
+		forbidAll(context, condition, "appArmorProfile", "seLinuxOptions", "seccompProfile", "fsGroup", "fsGroupChangePolicy",
+			"sysctls", "runAsUser", "runAsGroup")
+		context.get("supplementalGroups").forbidEvenEmpty(condition)
+		if spec.since(userNamespaces) {
+			forbidAll(spec, condition, "hostUsers")
+			forbidAll(context, condition, "supplementalGroupsPolicy", "seLinuxChangePolicy")
+		}
+		if spec.since(podLevelResources) {
+			forbidAll(spec, condition, "resources")
+		}
+		eachContainer(spec, func(c cursor) {
+			forbidAll(c.get("securityContext"), condition, "appArmorProfile", "seLinuxOptions", "seccompProfile", "capabilities",
+				"readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation", "procMount", "runAsUser", "runAsGroup")
+		})
+	}
+}

@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+)
+
+// check judges the value at a cursor.
+type check func(cursor)
+
+// rule is one row of the table. Without a field, it is about the whole object.
+type rule struct {
+	field    string
+	required bool
+	checks   []check
+	// release is the first in which the rule holds. Before it, the server
+	// drops or ignores the field, with all that is in it.
+	release int
+}
+
+// required is a field that must be set, and pass the checks.
+func required(field string, checks ...check) rule {
+	return rule{field: field, required: true, checks: checks}
+}
+
+// optional is a field that must pass the checks if it is set.
+func optional(field string, checks ...check) rule { return rule{field: field, checks: checks} }
+
+// unchecked is a field that the server does not look into.
+func unchecked(field string) rule { return rule{field: field, release: never} }
+
+// whole is a rule across fields. Those go last, and so read a wrong field as unknown.
+func whole(checks ...check) rule { return rule{checks: checks} }
+
+func (r rule) from(release int) rule {
+	r.release = release
+	return r
+}
+
+// table holds the rules of each definition.
+type table map[string][]rule
+
+// add appends rules to definitions that are named like "core.v1.Container",
+// with spaces between them.
+func (t table) add(definitions string, rules ...rule) {
+	for name := range strings.FieldsSeq(definitions) {
+		if !strings.HasPrefix(name, "io.k8s.") {
+			name = "io.k8s.api." + name
+		}
+		t[name] = append(t[name], rules...)
+	}
+}
+
+var allRules = sync.OnceValue(func() table {
+	t := table{}
+	for _, add := range []func(table){
+		podRules, containerRules, environmentRules, resourceRules, securityRules, schedulingRules, volumeRules,
+		volumeDriverRules, storageRules, appsRules, batchRules, serviceRules, endpointRules, networkingRules, configRules,
+		rbacRules, autoscalingRules, quotaRules, webhookRules, admissionPolicyRules, flowControlRules, clusterRules,
+	} {
+		add(t)
+	}
+	return t
+})
+
+// walk applies the table, innermost values first.
+func (c cursor) walk() {
+	switch {
+	case c.node == nil || c.unknown:
+	case c.node.Shape == kinds.List:
+		if item := c.node.Items; item != nil && (len(item.Properties) > 0 || len(item.Enum) > 0) {
+			c.each(cursor.walk)
+		}
+	case len(c.node.Properties) > 0 && c.value.IsNull():
+		c.nullItem()
+	case len(c.node.Properties) > 0:
+		c.walkObject()
+	case len(c.node.Enum) > 0:
+		c.enum()
+	}
+}
+
+func (c cursor) walkObject() {
+	if c.isDroppedVolume() || c.isUncheckedPodSpec() {
+		return
+	}
+	c.value = c.withoutDroppedMounts()
+	var rules []rule
+	if c.kind.Builtin { // another server may embed the same definitions and judge them otherwise
+		rules = allRules()[c.node.Definition]
+	}
+	length := len(c.trail)
+	for _, field := range c.value.Fields() {
+		if field.Key == "status" && c.node.Property("metadata") != nil || field.Key == "metadata" && c.place == 0 {
+			continue
+		}
+		if child := c.field(field.Key, field.Value); child.wantsWalk(rules) {
+			child.try(cursor.walk)
+		}
+		c.trail = c.trail[:length]
+	}
+	for i := range rules {
+		switch r := &rules[i]; {
+		case !c.since(r.release):
+		case r.field == "":
+			c.try(r.checks...)
+		case r.required:
+			c.need(r.field, r.checks...)
+		default:
+			c.may(r.field, r.checks...)
+		}
+	}
+}
+
+// nullItem reports a null in a list once, where an empty object would not do.
+func (c cursor) nullItem() {
+	trial, scratch := c, *c.run
+	scratch.collector, scratch.reported = findings.New(c.resource), nil
+	trial.run = &scratch
+	if trial.walkObject(); scratch.collector.Len() > 0 {
+		notNull(c)
+	}
+}
+
+// wantsWalk reports whether a field has more to it than its holder's rules. A
+// field's own checks take the place of the schema's enum.
+func (c cursor) wantsWalk(rules []rule) bool {
+	if c.node == nil || !c.node.GoTyped || !c.knownSet() {
+		return false
+	}
+	isEnum := len(c.node.Enum) > 0
+	if kind := c.value.Kind(); !isEnum && kind != tree.Object && kind != tree.List {
+		return false
+	}
+	name := c.name()
+	for i := range rules {
+		if r := &rules[i]; r.field == name {
+			return c.since(r.release) && (!isEnum || len(r.checks) == 0)
+		}
+	}
+	return true
+}
+
+func (c cursor) enum() {
+	text := c.text()
+	if slices.ContainsFunc(c.node.Enum, func(choice *tree.Value) bool { return choice.Text() == text }) {
+		return
+	}
+	c.among(tree.NewList(c.node.Enum, tree.Pos{}).Strings()...)
+}

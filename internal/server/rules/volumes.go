@@ -1,0 +1,102 @@
+package rules
+
+import "strings"
+
+// sharedSources are the sources of both a pod's volume and a PersistentVolume.
+const sharedSources = "hostPath csi nfs iscsi fc awsElasticBlockStore azureDisk azureFile cephfs cinder flocker " +
+	"gcePersistentDisk glusterfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume"
+
+func volumeRules(t table) {
+	t.add("core.v1.Volume", required("name", dnsLabel),
+		whole(atMostOne(strings.Fields(sharedSources+" flexVolume configMap secret emptyDir persistentVolumeClaim projected downwardAPI ephemeral gitRepo image")...)))
+	t.add("core.v1.EmptyDirVolumeSource", optional("sizeLimit", nonNegativeAmount))
+	t.add("core.v1.HostPathVolumeSource", required("path", noBacksteps))
+	t.add("core.v1.GitRepoVolumeSource", required("repository"), optional("directory", relativePath))
+	t.add("core.v1.PersistentVolumeClaimVolumeSource", required("claimName"))
+	t.add("core.v1.ImageVolumeSource", whole(func(c cursor) {
+		if c.isPod() {
+			c.need("reference")
+		}
+	}))
+	t.add("core.v1.SecretVolumeSource", required("secretName"))
+	t.add("core.v1.ConfigMapVolumeSource core.v1.ConfigMapProjection core.v1.SecretProjection", required("name"))
+	t.add("core.v1.SecretVolumeSource core.v1.ConfigMapVolumeSource core.v1.DownwardAPIVolumeSource core.v1.ProjectedVolumeSource",
+		optional("defaultMode", fileMode))
+	t.add("core.v1.KeyToPath core.v1.DownwardAPIVolumeFile", required("path", volumeFile), optional("mode", fileMode))
+	t.add("core.v1.KeyToPath", required("key"))
+	t.add("core.v1.DownwardAPIVolumeFile",
+		optional("fieldRef", within("fieldPath", podField("metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"))),
+		optional("resourceFieldRef", with("containerName")), whole(exactlyOne("fieldRef", "resourceFieldRef")))
+	t.add("core.v1.ProjectedVolumeSource", optional("sources", projectedPaths))
+	t.add("core.v1.VolumeProjection", unchecked("clusterTrustBundle"), unchecked("podCertificate"),
+		whole(atMostOne("secret", "configMap", "downwardAPI", "serviceAccountToken")))
+	t.add("core.v1.ServiceAccountTokenProjection", required("path", volumeFile), optional("expirationSeconds", between(600, 1<<32)))
+	t.add("core.v1.EphemeralVolumeSource", required("volumeClaimTemplate"))
+	t.add("core.v1.PersistentVolumeClaimTemplate", required("spec"), optional("metadata", templateMetadata, func(meta cursor) {
+		for _, field := range meta.value.Fields() {
+			if field.Key != "labels" && field.Key != "annotations" {
+				meta.get(field.Key).forbidEvenEmpty("in a claim template, which takes only labels and annotations")
+			}
+		}
+	}))
+}
+
+func fileMode(c cursor) {
+	if mode := c.int(); mode < 0 || mode > 0o777 {
+		c.must("between 0 and 511, which is 0777 in octal").WithHelp("YAML reads 0644 as octal; in JSON and HCL write 420")
+	}
+}
+
+func projectedPaths(sources cursor) {
+	var paths seen
+	for i := range sources.value.Items() {
+		for _, field := range [...]string{"secret", "configMap", "downwardAPI"} {
+			paths.distinct(sources.item(i).get(field, "items"), "path")
+		}
+	}
+}
+
+// mountedVolumes checks that each mount and device names a volume of the pod.
+func mountedVolumes(spec cursor) {
+	var volumes, claims seen
+	for _, volume := range spec.get("volumes").items() {
+		name := volume.get("name").text()
+		volumes.repeats(name)
+		isClaim := volume.value.Get("persistentVolumeClaim") != nil || volume.value.Get("ephemeral") != nil
+		if volume.value.IsOpen() || isClaim && !volume.isDroppedVolume() {
+			claims.repeats(name)
+		}
+	}
+	if spec.kind.Kind == "StatefulSet" {
+		templates := spec.root().get("spec", "volumeClaimTemplates")
+		volumes.collect(templates, "metadata", "name")
+		claims.collect(templates, "metadata", "name")
+	}
+	eachContainer(spec, func(c cursor) {
+		c.get("volumeMounts").each(func(mount cursor) { volumes.refer(mount.get("name"), "the name of one of the pod's volumes") })
+		c.get("volumeDevices").each(func(device cursor) {
+			claims.refer(device.get("name"), "the name of a persistentVolumeClaim or ephemeral volume of the pod")
+		})
+	})
+}
+
+// ephemeralClaimNames checks the claims that are named after a Pod and its ephemeral volumes.
+func ephemeralClaimNames(pod cursor) {
+	volumes := pod.get("spec", "volumes")
+	var generated seen
+	volumes.each(func(volume cursor) {
+		if volume.get("ephemeral").isSet() && !volume.isDroppedVolume() {
+			podName, _ := pod.objectName()
+			name := volume.get("name")
+			claim := podName + "-" + name.text()
+			name.expect(isSubdomain(claim), "short enough for the pod's name, a dash and it to fit in 253 characters")
+			if !pod.blind {
+				generated.repeats(claim)
+			}
+		}
+	})
+	volumes.each(func(volume cursor) {
+		claim := volume.get("persistentVolumeClaim", "claimName")
+		claim.expect(!generated.has(claim.text()), "another claim than that of one of the pod's ephemeral volumes")
+	})
+}

@@ -1,0 +1,96 @@
+package yamljson
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	precise "go.yaml.in/yaml/v4"
+
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// yamlFault is a syntax error, at a line and column of the document.
+type yamlFault struct {
+	line, column int
+	message      string
+}
+
+// locate places an error of yaml/v3, which gives no column and often the line
+// where the enclosing block starts. So yaml/v4 reads the text again, and is
+// believed if it finds a fault at or after that line.
+func locate(err error, text string) yamlFault {
+	fault := yamlFault{message: strings.TrimPrefix(err.Error(), "yaml: ")}
+	if rest, placed := strings.CutPrefix(fault.message, "line "); placed {
+		number, message, _ := strings.Cut(rest, ": ")
+		fault.line, _ = strconv.Atoi(number)
+		fault.message = message
+	}
+	if strings.HasSuffix(fault.message, "<document start>") {
+		fault.line++ // this one line number counts from 0
+	}
+	var load *precise.LoadError
+	if !errors.As(precise.Load([]byte(text), new([]precise.Node), precise.WithAllDocuments()), &load) {
+		return fault
+	}
+	mark := load.Mark
+	if strings.Contains(load.Message, "expected ':'") || strings.Contains(load.Message, "end of stream") {
+		mark = load.ContextMark // where the unfinished key or quote began
+	}
+	if load.Mark.Line >= fault.line {
+		fault.line, fault.column = mark.Line, mark.Column
+	}
+	return fault
+}
+
+func (w *yamlWalker) syntaxError(err error, text string) *tree.Value {
+	fault := locate(err, text)
+	pos := w.pos(fault.line, fault.column)
+	written := cursor{text: []byte(strings.TrimRight(text, " \r\n")), pos: w.start}
+	switch unprintable := strings.IndexFunc(text, isUnprintable); {
+	case strings.Contains(fault.message, "max depth"):
+		return w.failTooDeep(pos)
+	case strings.HasPrefix(fault.message, "unknown anchor"):
+		return w.fail(pos, "the alias refers to no anchor above it in this document",
+			`put the value in quotes if it is text that starts with "*"; an anchor ends at the next "---"`)
+	case strings.HasPrefix(strings.TrimSpace(text), "%"):
+		return w.fail(w.start, "kubectl does not read a YAML directive", "remove the line")
+	case strings.HasPrefix(fault.message, "control characters") && unprintable >= 0:
+		return w.fail(written.advance(unprintable), "YAML allows no control character", "remove it, or save the file as UTF-8")
+	}
+	if last := written.advance(max(len(written.text)-1, 0)); pos.Line > last.Line {
+		pos = last // not the blank after the text, or the next document's first line
+	}
+	return w.fail(pos, "not valid YAML: "+fault.message, syntaxHelp(text, fault))
+}
+
+func isUnprintable(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7f && r < 0xa0 && r != 0x85 || r == 0xfffe || r == 0xffff
+}
+
+func syntaxHelp(text string, fault yamlFault) string {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; number < fault.line {
+			continue
+		}
+		switch content := strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(content, "\t"):
+			return "indent with spaces, not tabs"
+		case strings.Contains(content, "{{"):
+			return "render the template first, and check the output"
+		case strings.Contains(content, "\u00a0"):
+			return "the line has a no-break space; type a plain one"
+		}
+		break
+	}
+	switch {
+	case strings.HasPrefix(fault.message, "did not find expected key"), strings.HasPrefix(fault.message, "did not find expected '-'"):
+		return "line this up with its siblings"
+	case strings.HasPrefix(fault.message, "mapping values are not allowed"):
+		return `mend the indentation, or put the value in quotes if it has ": " in it`
+	case strings.HasPrefix(fault.message, "found unknown escape"):
+		return "double the backslash, or use single quotes"
+	}
+	return ""
+}
