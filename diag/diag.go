@@ -1,5 +1,5 @@
 // Package diag holds morphcheck's findings as plain data: what is wrong, at
-// which field, at which place in a file, and how to mend it.
+// which field, at which place in a file, and how to fix it.
 package diag
 
 import (
@@ -36,6 +36,13 @@ const (
 	CodeDeprecatedAPI Code = "deprecated-api"
 	CodeMissingSchema Code = "missing-schema"
 	CodeTerraform     Code = "terraform"
+	CodeImmutable     Code = "immutable"
+	CodeServerWarning Code = "server-warning"
+	CodePodSecurity   Code = "pod-security"
+	CodePolicy        Code = "policy"
+	CodeKustomize     Code = "kustomize"
+	CodeHelm          Code = "helm"
+	CodeDuplicate     Code = "duplicate-resource"
 )
 
 // Position is a place in a file. Lines and columns count from 1, columns in
@@ -66,7 +73,7 @@ type Diagnostic struct {
 	Message string
 	// Suggestion is the name or value that was probably meant, if any.
 	Suggestion string
-	// Help says how to mend the mistake, where the message does not.
+	// Help says how to fix the mistake, where the message does not.
 	Help string
 }
 
