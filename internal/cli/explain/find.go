@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
 
 // Field is a kind, or a field of one.
@@ -35,9 +35,14 @@ func Find(registry *kinds.Registry, text string) (Field, error) {
 	if err != nil {
 		return Field{}, err
 	}
-	steps, err := parsePath(text[end:])
+	var pattern fieldpath.Pattern
+	if end < len(text) {
+		if pattern, err = fieldpath.ParseLenient(text[end:]); err != nil {
+			return Field{}, fmt.Errorf("cannot read the field path: %w", err)
+		}
+	}
 	field := Field{Kind: handle.Kind(), Path: diag.Path{diag.Key(handle.Kind().Kind)}, Property: wholeOf(handle.Node())}
-	for _, step := range steps {
+	for _, step := range pattern.Example() {
 		if field, err = field.child(step); err != nil {
 			break
 		}
@@ -47,25 +52,6 @@ func Find(registry *kinds.Registry, text string) (Field, error) {
 
 func wholeOf(node *kinds.Node) kinds.Property {
 	return kinds.Property{Node: node, Default: node.Default, Description: node.Description}
-}
-
-func parsePath(text string) (diag.Path, error) {
-	var path diag.Path
-	for text != "" {
-		end := strings.IndexAny(text[1:]+".", ".[") + 1
-		switch quoted, err := strconv.QuotedPrefix(text[1:]); {
-		case text[0] == '.' && end > 1:
-			path, text = append(path, diag.Key(text[1:end])), text[end:]
-		case text[0] == '[' && err == nil && strings.HasPrefix(text[1+len(quoted):], "]"):
-			key, _ := strconv.Unquote(quoted)
-			path, text = append(path, diag.Key(key)), text[len(quoted)+len("[]"):]
-		case text[0] == '[' && strings.TrimLeft(text[1:end], "0123456789*") == "]":
-			path, text = append(path, diag.Index(0)), text[end:]
-		default:
-			return nil, fmt.Errorf(`cannot read the field path at %s; write it like spec.ports[0].name or labels["a/b"]`, tree.Quote(text))
-		}
-	}
-	return path, nil
 }
 
 func (f Field) child(step diag.Step) (Field, error) {
