@@ -25,6 +25,9 @@ func (v *Value) AsSensitive() *Value {
 	return v.Rewrite(func(part *Value) *Value { return part.flagged(holdsSensitive) })
 }
 
+// WithSensitiveKeys returns an object whose own keys are never shown, unless its schema declares them.
+func (v *Value) WithSensitiveKeys() *Value { return v.flagged(sensitiveKeys | holdsSensitive) }
+
 // Replacing returns a scalar that stands in for old: at its place, and as
 // sensitive as it was.
 func (v *Value) Replacing(old *Value) *Value {
@@ -43,7 +46,7 @@ func (v *Value) flagged(flag flags) *Value {
 func (v *Value) WithFields(fields []Field) *Value {
 	object := NewObject(fields, v.Pos())
 	if v != nil {
-		object.flags |= v.flags & (open | fromTerraform | holdsSensitive)
+		object.flags |= v.flags & (open | fromTerraform | holdsSensitive | sensitiveKeys)
 	}
 	if object.IsOpen() {
 		object.flags |= holdsUnknown

@@ -48,6 +48,7 @@ const (
 	holdsSensitive
 
 	open
+	sensitiveKeys
 	fromTerraform
 
 	inherited = holdsUnknown | holdsSensitive
@@ -154,6 +155,9 @@ func (v *Value) IsOpen() bool { return v.has(open) }
 
 // IsSensitive reports whether the value, or anything in it, must not be shown.
 func (v *Value) IsSensitive() bool { return v.has(holdsSensitive) }
+
+// HasSensitiveKeys reports whether an object's own keys must not be shown either.
+func (v *Value) HasSensitiveKeys() bool { return v.has(sensitiveKeys) }
 
 // IsFromTerraform reports whether a resource is the value of a manifest
 // attribute, and so is judged as Terraform would apply it.
