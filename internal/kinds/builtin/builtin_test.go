@@ -97,7 +97,7 @@ func specialDefinitions() map[string]object {
 
 func TestReleasesAreConsecutive(t *testing.T) {
 	releases := builtin.Releases()
-	require.Subset(t, releases, []string{"1.31", "1.37"})
+	require.Subset(t, releases, []string{"1.31", "1.38"})
 	for i, name := range releases {
 		assert.Equal(t, "1."+strconv.Itoa(31+i), name)
 		assert.Equal(t, 31+i, open(t, name).Minor())
@@ -207,6 +207,7 @@ func TestUnserved(t *testing.T) {
 		{"1.37", "autoscaling/v2beta1", "HorizontalPodAutoscaler", "1.25", "", "autoscaling/v2 HorizontalPodAutoscaler"},
 		{"1.37", "apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", "1.22", "", "apiextensions.k8s.io/v1 CustomResourceDefinition"},
 		{"1.31", "flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema", "1.26", "", "flowcontrol.apiserver.k8s.io/v1 FlowSchema"},
+		{"1.38", "resource.k8s.io/v1beta1", "ResourceClaim", "1.38", "", "resource.k8s.io/v1 ResourceClaim"},
 		{"1.32", "flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema", "1.32", "", "flowcontrol.apiserver.k8s.io/v1 FlowSchema"},
 		{"1.31", "resource.k8s.io/v1", "ResourceClaim", "", "1.34", ""},
 		{"1.33", "resource.k8s.io/v1beta2", "ResourceClaim", "", "", ""},

@@ -9,7 +9,16 @@ const (
 
 // moduleVersions lists the releases to embed, oldest first.
 func moduleVersions() []string {
-	return []string{"v0.31.14", "v0.32.13", "v0.33.13", "v0.34.3", "v0.35.12", "v0.36.8", "v0.37.2"}
+	return []string{"v0.31.14", "v0.32.13", "v0.33.13", "v0.34.3", "v0.35.12", "v0.36.8", "v0.37.2", "v0.38.0"}
+}
+
+// apiModules lists the modules that declare a release's types.
+func apiModules(minor int) []string {
+	extensions := "k8s.io/apiextensions-api"
+	if minor < 38 {
+		extensions = "k8s.io/apiextensions-apiserver"
+	}
+	return []string{"k8s.io/api", "k8s.io/apimachinery", extensions, "k8s.io/kube-aggregator"}
 }
 
 // isResource tells whether a type has an endpoint of its own. Those are the

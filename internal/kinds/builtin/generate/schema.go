@@ -36,7 +36,9 @@ type definer struct {
 }
 
 func definitionName(t *types.TypeName) string {
-	return "io.k8s." + strings.ReplaceAll(strings.TrimPrefix(t.Pkg().Path(), "k8s.io/"), "/", ".") + "." + t.Name()
+	// The CRD types kept their names when they moved to a module of their own.
+	folder := strings.Replace(t.Pkg().Path(), "/apiextensions-api/", "/apiextensions-apiserver/", 1)
+	return "io.k8s." + strings.ReplaceAll(strings.TrimPrefix(folder, "k8s.io/"), "/", ".") + "." + t.Name()
 }
 
 // define adds the definition of a struct type and returns its name.

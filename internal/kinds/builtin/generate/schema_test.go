@@ -3,9 +3,9 @@ package main
 import (
 	"encoding/json"
 	"go/types"
-	"os"
-	"path/filepath"
+	"io/fs"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,10 +14,8 @@ import (
 // defineThing returns the definition of the type Thing in some declarations.
 func defineThing(t *testing.T, declarations string) (*schema, error) {
 	t.Helper()
-	module := t.TempDir()
-	require.NoError(t, os.Mkdir(filepath.Join(module, "v1"), 0o700))
-	require.NoError(t, os.WriteFile(filepath.Join(module, "v1", "types.go"), []byte("package v1\n"+declarations), 0o600))
-	d := definer{source: newSource(map[string]string{"k8s.io/api": module}), definitions: map[string]*schema{}}
+	module := fstest.MapFS{"v1/types.go": {Data: []byte("package v1\n" + declarations)}}
+	d := definer{source: newSource(map[string]fs.FS{"k8s.io/api": module}), definitions: map[string]*schema{}}
 	pkg, err := d.source.Import("k8s.io/api/v1")
 	require.NoError(t, err)
 	thing, ok := pkg.Scope().Lookup("Thing").Type().(*types.Named)

@@ -1,24 +1,25 @@
 package main
 
 import (
+	"archive/zip"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/ast"
-	"go/build"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 )
 
 // source type-checks the declarations of one release's modules. Nothing is
 // compiled and no dependency is needed, since API types refer only to each other.
 type source struct {
-	folders  map[string]string // by module path
+	modules  map[string]fs.FS // by module path
 	files    *token.FileSet
 	packages map[string]*types.Package
 	markers  map[token.Pos]markers // by the position of a type's or field's name
@@ -49,9 +50,9 @@ func parseMarkers(comments ...*ast.CommentGroup) markers {
 	return found
 }
 
-func newSource(folders map[string]string) *source {
+func newSource(modules map[string]fs.FS) *source {
 	return &source{
-		folders:  folders,
+		modules:  modules,
 		files:    token.NewFileSet(),
 		packages: map[string]*types.Package{},
 		markers:  map[token.Pos]markers{},
@@ -59,28 +60,38 @@ func newSource(folders map[string]string) *source {
 }
 
 func download(version string) (*source, error) {
-	folders := map[string]string{}
-	for _, module := range []string{"k8s.io/api", "k8s.io/apimachinery", "k8s.io/apiextensions-apiserver", "k8s.io/kube-aggregator"} {
-		command := exec.CommandContext(context.Background(), "go", "mod", "download", "-json", module+"@"+version)
-		command.Dir = os.TempDir() // Outside our module, so that go.sum stays as it is.
-		command.Stderr = os.Stderr
-		output, err := command.Output()
-		if err != nil {
-			return nil, fmt.Errorf("downloading %s: %w\n%s", module, err, output)
-		}
-		var downloaded struct{ Dir string }
-		if err := json.Unmarshal(output, &downloaded); err != nil {
+	modules := map[string]fs.FS{}
+	for _, module := range apiModules(minorOf(version)) {
+		var err error
+		if modules[module], err = openModule(module + "@" + version); err != nil {
 			return nil, fmt.Errorf("downloading %s: %w", module, err)
 		}
-		folders[module] = downloaded.Dir
 	}
-	return newSource(folders), nil
+	return newSource(modules), nil
+}
+
+// openModule reads a module from its zip file. The go command downloads and
+// verifies that even for a module that needs a newer Go, and only then fails.
+func openModule(moduleAtVersion string) (fs.FS, error) {
+	command := exec.CommandContext(context.Background(), "go", "mod", "download", "-json", moduleAtVersion)
+	command.Dir = os.TempDir() // Outside our module, so that go.sum stays as it is.
+	command.Stderr = os.Stderr
+	output, runErr := command.Output()
+	var downloaded struct{ Zip, Sum string }
+	if err := json.Unmarshal(output, &downloaded); err != nil || downloaded.Sum == "" {
+		return nil, fmt.Errorf("%w\n%s", errors.Join(runErr, err), output)
+	}
+	archive, err := zip.OpenReader(downloaded.Zip)
+	if err != nil {
+		return nil, err
+	}
+	return fs.Sub(archive, moduleAtVersion)
 }
 
 // apiPackages loads every package that declares an API group's version.
 func (s *source) apiPackages() ([]*types.Package, error) {
 	var packages []*types.Package
-	for module, folder := range s.folders {
+	for module, files := range s.modules {
 		pattern := "pkg/apis/*/v[0-9]*"
 		switch module {
 		case "k8s.io/apimachinery":
@@ -88,12 +99,12 @@ func (s *source) apiPackages() ([]*types.Package, error) {
 		case "k8s.io/api":
 			pattern = "*/v[0-9]*"
 		}
-		matches, err := filepath.Glob(filepath.Join(folder, pattern, "register.go"))
+		matches, err := fs.Glob(files, pattern+"/register.go")
 		if err != nil {
 			return nil, err
 		}
 		for _, match := range matches {
-			pkg, err := s.Import(module + filepath.ToSlash(strings.TrimPrefix(filepath.Dir(match), folder)))
+			pkg, err := s.Import(module + "/" + strings.TrimSuffix(match, "/register.go"))
 			if err != nil {
 				return nil, err
 			}
@@ -108,35 +119,39 @@ func (s *source) Import(path string) (*types.Package, error) {
 	if pkg, ok := s.packages[path]; ok {
 		return pkg, nil
 	}
-	for module, folder := range s.folders {
+	for module, files := range s.modules {
 		inner, ok := strings.CutPrefix(path, module+"/")
 		if !ok {
 			continue
 		}
-		files, err := s.parse(filepath.Join(folder, inner))
+		parsed, err := s.parse(files, inner)
 		if err != nil {
 			return nil, err
 		}
 		// Other modules are missing, so errors are expected. One that spoils
 		// an API field is reported when that field's schema is built.
 		config := types.Config{Importer: s, IgnoreFuncBodies: true, Error: func(error) {}}
-		s.packages[path], _ = config.Check(path, s.files, files, nil)
+		s.packages[path], _ = config.Check(path, s.files, parsed, nil)
 		return s.packages[path], nil
 	}
 	return nil, fmt.Errorf("%s is not in an API module", path)
 }
 
-func (s *source) parse(folder string) ([]*ast.File, error) {
-	pkg, err := build.ImportDir(folder, 0)
+func (s *source) parse(module fs.FS, folder string) ([]*ast.File, error) {
+	names, err := fs.Glob(module, folder+"/*.go")
 	if err != nil {
 		return nil, err
 	}
 	var files []*ast.File
-	for _, name := range pkg.GoFiles {
-		if strings.Contains(name, "generated") {
+	for _, name := range names {
+		if strings.Contains(name, "generated") || strings.HasSuffix(name, "_test.go") {
 			continue // Most of the text, and none of the types.
 		}
-		file, err := parser.ParseFile(s.files, filepath.Join(folder, name), nil, parser.ParseComments|parser.SkipObjectResolution)
+		text, err := fs.ReadFile(module, name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := parser.ParseFile(s.files, name, text, parser.ParseComments|parser.SkipObjectResolution)
 		if err != nil {
 			return nil, err
 		}
