@@ -1,0 +1,2 @@
+kind: Pod
+not: [valid
