@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"context"
 	"errors"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
@@ -22,9 +24,10 @@ const shownLength = 400
 
 // Run checks the rules of one resource, within one cost budget.
 type Run struct {
-	// Doubtful makes failures warnings, for a schema that lacks its defaults.
-	Doubtful bool
+	// LacksDefaults makes failures warnings, for a schema that lacks its defaults.
+	LacksDefaults bool
 
+	ctx       context.Context
 	cache     *Cache
 	collector *findings.Collector
 	budget    int64
@@ -33,14 +36,14 @@ type Run struct {
 }
 
 // Run starts the check of a resource.
-func (c *Cache) Run(collector *findings.Collector) *Run {
-	return &Run{cache: c, collector: collector, budget: celconfig.RuntimeCELCostBudget}
+func (c *Cache) Run(ctx context.Context, collector *findings.Collector) *Run {
+	return &Run{ctx: ctx, cache: c, collector: collector, budget: celconfig.RuntimeCELCostBudget}
 }
 
 // Check runs node's rules on a value of the type declared, at the collector's
 // path. A nil Run checks nothing.
 func (r *Run) Check(v *tree.Value, node, declared *kinds.Node) {
-	if r == nil || r.budget < 0 {
+	if r == nil || r.budget < 0 || r.ctx.Err() != nil {
 		return
 	}
 	compiled, err := r.cache.programs(site{node, declared})
@@ -81,10 +84,15 @@ func (r *Run) evaluate(v *tree.Value, rule kinds.Rule, program cel.CompilationRe
 	case err != nil:
 		r.report(rule, "the rule cannot be evaluated: "+firstLine(err.Error()))
 	case result != types.True:
-		r.report(rule, r.message(v, rule, program, variables)).Below(fieldPath(rule.FieldPath)...)
+		if message := r.message(v, rule, program, variables); message != "" {
+			r.report(rule, message).Below(fieldPath(rule.FieldPath)...)
+		} else {
+			r.refuse("failed rule: " + oneLine(rule.Rule)).Below(fieldPath(rule.FieldPath)...)
+		}
 	}
 }
 
+// message returns what the rule says of its failure, which may be nothing.
 func (r *Run) message(v *tree.Value, rule kinds.Rule, program cel.CompilationResult, variables *activation) string {
 	if program.MessageExpression != nil && !v.IsSensitive() {
 		if result, _, err := program.MessageExpression.Eval(variables); err == nil {
@@ -93,19 +101,21 @@ func (r *Run) message(v *tree.Value, rule kinds.Rule, program cel.CompilationRes
 			}
 		}
 	}
-	if text := strings.TrimSpace(rule.Message); text != "" {
-		return text
-	}
-	return "failed rule: " + oneLine(rule.Rule)
+	return strings.TrimSpace(rule.Message)
 }
 
 func (r *Run) report(rule kinds.Rule, message string) *findings.Finding {
-	finding := r.collector.Errorf(diag.CodeCEL, "%s", tree.Shorten(message, shownLength))
-	if !strings.HasPrefix(message, "failed rule: ") {
+	finding := r.refuse(message)
+	if !r.LacksDefaults {
 		finding.WithHelp("the rule is: " + tree.Shorten(oneLine(rule.Rule), shownLength))
 	}
-	if r.Doubtful {
-		finding.Doubt()
+	return finding
+}
+
+func (r *Run) refuse(message string) *findings.Finding {
+	finding := r.collector.Errorf(diag.CodeCEL, "%s", tree.Shorten(message, shownLength))
+	if r.LacksDefaults {
+		finding.UnlessDefaulted()
 	}
 	return finding
 }
@@ -166,18 +176,6 @@ func (a *activation) ResolveName(name string) (any, bool) {
 
 // fieldPath reads a rule's fieldPath, such as .limits['example.com/gpu'].
 func fieldPath(text string) diag.Path {
-	var path diag.Path
-	for text != "" {
-		var key string
-		if rest, quoted := strings.CutPrefix(text, "['"); quoted {
-			key, text, _ = strings.Cut(rest, "']")
-			key = strings.NewReplacer(`\'`, `'`, `\\`, `\`).Replace(key)
-		} else if end := strings.IndexAny(text[1:], ".["); end >= 0 {
-			key, text = text[1:end+1], text[end+1:]
-		} else {
-			key, text = text[1:], ""
-		}
-		path = append(path, diag.Key(key))
-	}
-	return path
+	pattern, _ := fieldpath.ParseLenient(text) // with none, the finding stays at the rule's own value
+	return pattern.Example()
 }

@@ -3,33 +3,13 @@ package conform
 import (
 	"encoding/base64"
 	"math"
-	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
-
-// Past these, parsing and comparing a quantity can take minutes.
-const (
-	maxQuantityLength   = 1000
-	maxQuantityExponent = 4 // digits
-)
-
-// Quantity parses a number or a string as the server parses a quantity.
-func Quantity(v *tree.Value) (resource.Quantity, bool) {
-	text := strings.TrimSpace(v.Literal())
-	exponent := strings.LastIndexAny(text, "eE")
-	if !kinds.Quantity.Fits(v) || len(text) > maxQuantityLength ||
-		exponent >= 0 && len(strings.TrimLeft(text[exponent+1:], "+-0")) > maxQuantityExponent {
-		return resource.Quantity{}, false
-	}
-	quantity, err := resource.ParseQuantity(text)
-	return quantity, err == nil
-}
 
 // decodable checks that a built-in kind's scalar decodes into its Go type.
 func (w *walker) decodable(v *tree.Value, node *kinds.Node) *tree.Value {
@@ -38,7 +18,7 @@ func (w *walker) decodable(v *tree.Value, node *kinds.Node) *tree.Value {
 	beyondInt32 := whole && (n > math.MaxInt32 || n < math.MinInt32)
 	switch {
 	case node.Shape == kinds.Quantity:
-		if _, parses := Quantity(v); !parses {
+		if _, parses := stored.Quantity(v); !parses {
 			expected, help = "a quantity", "write a number with an optional suffix: m, k, M, G, T, or Ki, Mi, Gi, Ti"
 		}
 	case beyondInt32 && (node.Shape == kinds.IntOrString || node.Format == "int32" && (w.Convert || w.createOnly)):
@@ -56,7 +36,7 @@ func (w *walker) decodable(v *tree.Value, node *kinds.Node) *tree.Value {
 			expected = "a time like 2030-01-31T12:00:00Z"
 		}
 	case node.Format == "date-time-micro":
-		if _, err := time.Parse("2006-01-02T15:04:05.000000Z07:00", v.Text()); err != nil {
+		if _, err := time.Parse(stored.MicroTimeLayout, v.Text()); err != nil {
 			expected = "a time like 2030-01-31T12:00:00.000000Z"
 		}
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // Lenient makes any value fit a node, for a server's response or stored state,
-// which nobody can mend. A primitive converts if it can; anything else that
+// which nobody can fix. A primitive converts if it can; anything else that
 // does not fit, an undeclared field, and a null that is not data are left out.
 func Lenient(v *tree.Value, node *kinds.Node) *tree.Value {
 	if node == nil || v.IsNull() || v.IsUnknown() {

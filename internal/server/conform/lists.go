@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -35,7 +36,7 @@ func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
 			return
 		}
 		if !node.IsKeyed() {
-			item = Defaults(item, node.Items)
+			item = stored.SchemaDefaults(item, node.Items)
 		}
 		identity, known := node.ItemIdentity(item)
 		switch first, repeated := seen[identity]; {

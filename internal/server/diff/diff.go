@@ -7,6 +7,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -20,7 +21,7 @@ type Change struct {
 // Compare returns the changes from one value to another: fields by name, and in
 // each list the removed items before the others. A nil node is free-form.
 //
-// What Same and Omitted allow is no change, and nor is the order of a keyed list
+// What stored.Same and stored.Omitted allow is no change, and nor is the order of a keyed list
 // or a set. Defaults are the caller's to fill in.
 func Compare(before, after *tree.Value, node *kinds.Node) []Change {
 	c := comparer{digests: digests{}}
@@ -41,7 +42,7 @@ func (c *comparer) value(before, after *tree.Value, node *kinds.Node) {
 		c.object(before, after, node)
 	case before.Kind() == tree.List && after.Kind() == tree.List:
 		c.list(before, after, node)
-	case before == nil || after == nil || !Same(before, after, node):
+	case before == nil || after == nil || !stored.Same(before, after, node):
 		c.changes = append(c.changes, Change{Path: slices.Clone(c.path), Old: before, New: after})
 	}
 }
@@ -65,7 +66,7 @@ func (c *comparer) object(before, after *tree.Value, node *kinds.Node) {
 	slices.Sort(keys)
 	for _, key := range keys {
 		was, is := entry(before, node, key), entry(after, node, key)
-		if !Omitted(was, node, key) || !Omitted(is, node, key) {
+		if !stored.Omitted(was, node, key) || !stored.Omitted(is, node, key) {
 			c.below(diag.Key(key), was, is, node.Field(key))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -22,7 +23,7 @@ func (d digests) of(v *tree.Value, node *kinds.Node) uint64 {
 	switch v.Kind() {
 	case tree.Object:
 		for _, field := range v.Fields() {
-			if !Omitted(field.Value, node, field.Key) {
+			if !stored.Omitted(field.Value, node, field.Key) {
 				sum += combine(hashText(field.Key), d.of(field.Value, node.Field(field.Key)))
 			}
 		}
@@ -38,7 +39,7 @@ func (d digests) of(v *tree.Value, node *kinds.Node) uint64 {
 		}
 		d[placed{v, node}] = sum
 	default:
-		if spelling := canonical(v, node); spelling != "" {
+		if spelling := stored.Canonical(v, node); spelling != "" {
 			return hashText(spelling)
 		}
 		return hashText(string(v.AppendIdentity(nil)))

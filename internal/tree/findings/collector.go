@@ -14,6 +14,9 @@ import (
 
 // Collector holds the path of a walk and what the walk has found.
 type Collector struct {
+	// Operation decides how grave a finding is that holds for only one of them.
+	Operation Operation
+
 	root  *tree.Value
 	path  diag.Path
 	found []*Finding
@@ -31,7 +34,11 @@ type content diag.Diagnostic
 
 // New returns a collector for a resource as it was written.
 func New(root *tree.Value) *Collector {
-	return &Collector{root: root, path: make(diag.Path, 0, 16)}
+	c := &Collector{root: root, path: make(diag.Path, 0, 16)}
+	if root.IsFromTerraform() {
+		c.Operation = Apply
+	}
+	return c
 }
 
 // Push moves into a field or an item.
@@ -62,25 +69,6 @@ func (c *Collector) Warnf(code diag.Code, format string, args ...any) *Finding {
 	return finding
 }
 
-// ApplyRefusesf reports what only server-side apply refuses. That is a warning
-// in a file, and an error in Terraform, which always applies.
-func (c *Collector) ApplyRefusesf(code diag.Code, format string, args ...any) *Finding {
-	finding := c.Errorf(code, format, args...)
-	finding.oneSided = true
-	if !c.root.IsFromTerraform() {
-		finding.Severity = diag.Warning
-		finding.Message += " (server-side apply refuses this; create accepts it)"
-	}
-	return finding
-}
-
-// CreateRefusesf reports, as a warning, what only create refuses.
-func (c *Collector) CreateRefusesf(code diag.Code, format string, args ...any) *Finding {
-	finding := c.Warnf(code, format, args...)
-	finding.oneSided = true
-	return finding
-}
-
 // Below moves the finding further down from the path at which it was reported.
 func (f *Finding) Below(steps ...diag.Step) *Finding {
 	f.Path = tree.ReportedPath(f.Path, steps...)
@@ -99,14 +87,15 @@ func (f *Finding) Suggest(name string) *Finding {
 	return f
 }
 
-// WithHelp says how to mend the mistake.
+// WithHelp says how to fix the mistake.
 func (f *Finding) WithHelp(help string) *Finding {
 	f.Help = help
 	return f
 }
 
-// Doubt makes the finding a warning, for a schema that lacks its defaults.
-func (f *Finding) Doubt() *Finding {
+// UnlessDefaulted makes an error a warning, for a schema from which the server
+// stripped the defaults: one of them may satisfy the check.
+func (f *Finding) UnlessDefaulted() *Finding {
 	f.Severity = diag.Warning
 	return f.WithHelp("OpenAPI v2 omits defaults, and one may satisfy this; load the CRD or OpenAPI v3 to be sure")
 }

@@ -1,4 +1,4 @@
-package validate
+package constraints
 
 import (
 	"fmt"
@@ -27,14 +27,14 @@ func (w *walker) branches(v *tree.Value, c *kinds.Constraints, declared *kinds.N
 	}
 	if c.Not != nil {
 		if fits, _ := w.try(v, []*kinds.Node{c.Not}, nil); fits > 0 {
-			w.doubt(w.refuse(diag.CodeValue, func() string { return forbidden(v, c.Not) }))
+			w.unlessDefaulted(w.refuse(diag.CodeValue, func() string { return forbidden(v, c.Not) }))
 		}
 	}
 }
 
-func (w *walker) doubt(finding *findings.Finding) {
+func (w *walker) unlessDefaulted(finding *findings.Finding) {
 	if w.lacksDefaults {
-		finding.Doubt()
+		finding.UnlessDefaulted()
 	}
 }
 
@@ -61,25 +61,29 @@ func (w *walker) try(v *tree.Value, branches []*kinds.Node, declared *kinds.Node
 }
 
 func (w *walker) refuseAlternatives(v *tree.Value, branches []*kinds.Node, declared *kinds.Node, howMany string, fits int) {
-	finding := w.refuse(diag.CodeValue, func() string {
-		names := requiredNames(branches)
-		present := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.Get(name) == nil })
-		switch {
-		case fits > 1 && len(present) > 1:
-			return "has " + quoteAll(present, " and ") + ", but only one of them is allowed"
-		case fits == 0 && len(names) > 1 && len(present) == 0:
-			return "must have " + howMany + " of " + quoteAll(names, ", ")
-		}
-		return fmt.Sprintf("is %s that fits %d of the schema's %d alternatives, but must fit %s", v.Describe(), fits, len(branches), howMany)
-	})
-	if w.trial == nil && fits == 0 {
-		w.explain(finding, v, branches, declared)
+	if w.trial != nil {
+		w.trial.failed = true
+		return
 	}
-	w.doubt(finding)
+	names := requiredNames(branches)
+	present := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return v.Get(name) == nil })
+	var message, help string
+	switch {
+	case fits > 1 && len(present) > 1:
+		message = "has " + quoteAll(present, " and ") + ", but only one of them is allowed"
+	case fits == 0 && len(names) > 1 && len(present) == 0:
+		message = "must have " + howMany + " of " + quoteAll(names, ", ")
+	default:
+		message = fmt.Sprintf("is %s that fits %d of the schema's %d alternatives, but must fit %s", v.Describe(), fits, len(branches), howMany)
+		if fits == 0 {
+			help = "fix one of these: " + strings.Join(w.whyNot(v, branches, declared), "; or ")
+		}
+	}
+	w.unlessDefaulted(w.refuse(diag.CodeValue, func() string { return message }).WithHelp(help))
 }
 
-// explain adds to a finding why each alternative fails.
-func (w *walker) explain(finding *findings.Finding, v *tree.Value, branches []*kinds.Node, declared *kinds.Node) {
+// whyNot gives the first reason for which each alternative fails.
+func (w *walker) whyNot(v *tree.Value, branches []*kinds.Node, declared *kinds.Node) []string {
 	const shown = 4
 	var reasons []string
 	for _, branch := range branches[:min(len(branches), shown)] {
@@ -90,9 +94,7 @@ func (w *walker) explain(finding *findings.Finding, v *tree.Value, branches []*k
 			reasons = append(reasons, found[0].Error())
 		}
 	}
-	if strings.HasPrefix(finding.Message, "is ") {
-		finding.WithHelp("mend one of these: " + strings.Join(reasons, "; or "))
-	}
+	return reasons
 }
 
 func requiredNames(branches []*kinds.Node) []string {

@@ -1,12 +1,7 @@
-package diff
+package stored
 
 import (
-	"strconv"
-	"strings"
-	"time"
-
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -16,36 +11,8 @@ func Same(a, b *tree.Value, node *kinds.Node) bool {
 	if tree.Equal(a, b) {
 		return true
 	}
-	spelling := canonical(a, node)
-	return spelling != "" && spelling == canonical(b, node)
-}
-
-// canonical returns one spelling for a scalar that has several, and else "".
-func canonical(v *tree.Value, node *kinds.Node) string {
-	switch {
-	case node == nil:
-	case isQuantity(node):
-		quantity, parses := conform.Quantity(v)
-		if !parses {
-			return ""
-		}
-		if quantity.IsZero() {
-			return "0"
-		}
-		digits, exponent := quantity.AsCanonicalBytes(nil)
-		return string(digits) + "e" + strconv.Itoa(int(exponent))
-	case node.GoTyped && strings.HasPrefix(node.Format, "date-time"):
-		if instant, err := time.Parse(time.RFC3339, v.Text()); err == nil {
-			return instant.UTC().Format(time.RFC3339Nano)
-		}
-	}
-	return ""
-}
-
-// isQuantity knows a CRD's quantity by the binary suffixes in its pattern.
-func isQuantity(node *kinds.Node) bool {
-	return node.Shape == kinds.Quantity ||
-		node.Shape == kinds.IntOrString && node.Constraints != nil && strings.Contains(node.Constraints.Pattern, "[KMGTPE]i")
+	spelling := Canonical(a, node)
+	return spelling != "" && spelling == Canonical(b, node)
 }
 
 // Omitted reports whether the value under a key of parent means the same as no
@@ -71,7 +38,7 @@ func Omitted(v *tree.Value, parent *kinds.Node, key string) bool {
 		}
 		return true
 	case node.Shape == kinds.Quantity:
-		return canonical(v, node) == "0"
+		return Canonical(v, node) == "0"
 	}
 	return v.Text() == "" && !v.IsTrue() && v.Float() == 0 && (v.Kind() != tree.String || property.Node.Shape == kinds.String)
 }

@@ -1,4 +1,4 @@
-package validate
+package constraints
 
 import (
 	"github.com/morphcheck/morphcheck/diag"
@@ -138,7 +138,7 @@ func (w *walker) required(object *tree.Value, name string) {
 	default:
 		finding := w.block(diag.CodeRequired, func() string { return "required field is missing" }).Below(diag.Key(name))
 		if w.lacksDefaults {
-			finding.Doubt()
+			finding.UnlessDefaulted()
 		}
 	}
 }

@@ -1,0 +1,74 @@
+package server
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/constraints"
+	"github.com/morphcheck/morphcheck/internal/server/crdcheck"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// maxRequestSize is the API server's limit on the body of a request.
+const maxRequestSize = 3 << 20
+
+const admissionGroup = "admissionregistration.k8s.io"
+
+// receive checks what the server sees before it reads the body.
+func (e *exchange) receive(context.Context) bool {
+	if e.Kind.Deprecation != "" {
+		e.found.Warnf(diag.CodeDeprecatedAPI, "%s", e.Kind.Deprecation).Below(diag.Key("apiVersion"))
+	}
+	if size := e.Object.JSONSize(); size > maxRequestSize {
+		e.found.Errorf(diag.CodeValue, "the resource is %d bytes as JSON, over the API server's limit of %d", size, maxRequestSize)
+	}
+	return true
+}
+
+// decode checks fields and types, and what the client refuses by itself.
+func (e *exchange) decode(context.Context) bool {
+	e.object = e.Client.Request(e.found, e.Object, e.Kind)
+	if e.object.IsNull() {
+		e.found.Errorf(diag.CodeType, "is null, but must be an object")
+	}
+	e.checkServerFields()
+	return e.object.Kind() == tree.Object && !e.Client.Partial
+}
+
+// checkServerFields reports the metadata of an exported object that server-side apply does not overwrite.
+func (e *exchange) checkServerFields() {
+	refuse := func(key string) {
+		e.found.ApplyRefusesf(diag.CodeValue, "is set, but belongs to the server").Below(diag.Key("metadata"), diag.Key(key)).
+			WithHelp("remove it; it is left over from an exported object")
+	}
+	metadata := e.object.Get("metadata")
+	if metadata.Get("uid").Text() != "" {
+		refuse("uid")
+	}
+	if fields := metadata.Get("managedFields"); fields != nil && !fields.IsUnknown() {
+		refuse("managedFields")
+	}
+	if version := metadata.Get("resourceVersion").Text(); version != "" {
+		if _, err := strconv.ParseUint(version, 10, 64); err != nil {
+			refuse("resourceVersion")
+		}
+	}
+}
+
+// validate runs the rules of metadata, and then those of the kind.
+func (e *exchange) validate(ctx context.Context) bool {
+	rules.Check(e.found, e.object, e.Kind)
+	switch compiled := &e.server.rules; {
+	case e.Kind.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
+		crdcheck.Check(e.found, e.object)
+	case e.Kind.Is(admissionGroup, "ValidatingAdmissionPolicy"):
+		compiled.CheckPolicy(e.found, e.object)
+	case e.Kind.Is(admissionGroup, "ValidatingWebhookConfiguration"), e.Kind.Is(admissionGroup, "MutatingWebhookConfiguration"):
+		compiled.CheckWebhooks(e.found, e.object)
+	case !e.Kind.Root.GoTyped:
+		constraints.Resource(e.found, compiled.Run(ctx, e.found), e.object, e.Kind)
+	}
+	return true
+}
