@@ -15,6 +15,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
@@ -39,7 +40,7 @@ type Request struct {
 
 // Judge returns every mistake in a request, in source order.
 func (s *Server) Judge(ctx context.Context, request Request) diag.List {
-	return s.handle(ctx, request).found.Diagnostics()
+	return source.Redact(request.Object, request.Kind.Root, s.handle(ctx, request).found.Diagnostics())
 }
 
 // JudgePart is Judge for a value that is no whole resource.

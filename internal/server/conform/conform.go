@@ -7,6 +7,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
@@ -33,7 +34,7 @@ func Resource(c *findings.Collector, resource *tree.Value, kind *kinds.Kind, opt
 	w.createOnly = resource.Dig("metadata", "name").IsNull() && !resource.Dig("metadata", "generateName").IsNull()
 	w.names(resource, "apiVersion", kind.APIVersion)
 	w.names(resource, "kind", kind.Kind)
-	return w.value(Conceal(resource), kind.Root)
+	return w.value(source.Conceal(resource), kind.Root)
 }
 
 // names catches a caller who passes the schema of another kind.

@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/openapi"
@@ -116,7 +116,7 @@ func TestCompare(t *testing.T) {
 }
 
 func TestValuesStaySensitive(t *testing.T) {
-	changes := diff.Compare(conform.Conceal(parse(t, `{kind: Secret, data: {a: b}}`)), conform.Conceal(parse(t, `{kind: Secret, data: {a: c}}`)), nil)
+	changes := diff.Compare(source.Conceal(parse(t, `{kind: Secret, data: {a: b}}`)), source.Conceal(parse(t, `{kind: Secret, data: {a: c}}`)), nil)
 	require.Len(t, changes, 1)
 	assert.True(t, changes[0].Old.IsSensitive() && changes[0].New.IsSensitive())
 }

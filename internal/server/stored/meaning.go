@@ -1,6 +1,8 @@
 package stored
 
 import (
+	"slices"
+
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -25,20 +27,27 @@ func Omitted(v *tree.Value, parent *kinds.Node, key string) bool {
 	if property == nil || !parent.GoTyped || property.Node.Shape == kinds.Any || !property.Node.Shape.Fits(v) {
 		return false
 	}
-	switch node := property.Node; {
-	case node.Shape == kinds.List || node.Values != nil:
-		return v.Len() == 0
-	case property.Pointer:
-		return false
-	case node.Shape == kinds.Object:
-		for _, field := range v.Fields() {
-			if !Omitted(field.Value, node, field.Key) {
-				return false
-			}
-		}
-		return true
-	case node.Shape == kinds.Quantity:
-		return Canonical(v, node) == "0"
+	if node := property.Node; node.Shape == kinds.Object && node.Values == nil {
+		return !property.Pointer && !v.IsOpen() &&
+			!slices.ContainsFunc(v.Fields(), func(field tree.Field) bool { return !Omitted(field.Value, node, field.Key) })
 	}
-	return v.Text() == "" && !v.IsTrue() && v.Float() == 0 && (v.Kind() != tree.String || property.Node.Shape == kinds.String)
+	return IsZero(v, property.Node, property.Pointer)
+}
+
+// IsZero reports whether Go cannot tell a scalar, a list or a map from an absent
+// one. A pointer to a scalar is zero only if it is null. The node may be nil.
+func IsZero(v *tree.Value, node *kinds.Node, pointer bool) bool {
+	switch kind := v.Kind(); {
+	case kind == tree.Null:
+		return true
+	case kind == tree.List || kind == tree.Object:
+		return v.Len() == 0 && !v.IsOpen()
+	case kind == tree.Unknown || pointer:
+		return false
+	case node != nil && node.Shape == kinds.Quantity:
+		return Canonical(v, node) == "0"
+	case kind == tree.String:
+		return v.Text() == "" && (node == nil || node.Shape == kinds.String)
+	}
+	return !v.IsTrue() && v.Float() == 0
 }
