@@ -77,12 +77,14 @@ type Diagnostic struct {
 	Help string
 }
 
+const suggestionStart = "; did you mean "
+
 // Detail returns the message with its suggestion.
 func (d Diagnostic) Detail() string {
 	if d.Suggestion == "" {
 		return d.Message
 	}
-	return d.Message + "; did you mean " + strconv.Quote(d.Suggestion) + "?"
+	return d.Message + suggestionStart + strconv.Quote(d.Suggestion) + "?"
 }
 
 // Error returns one line: the position, the path and the detail.

@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,43 @@ func (p Path) String() string {
 		}
 	}
 	return text.String()
+}
+
+// MarshalText writes the path as String does.
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// UnmarshalText reads what String writes, and no other spelling.
+func (p *Path) UnmarshalText(text []byte) error {
+	var path Path
+	for rest := string(text); rest != ""; {
+		var step Step
+		step, rest = cutStep(rest)
+		path = append(path, step)
+	}
+	if path.String() != string(text) {
+		return fmt.Errorf(`%.100q is not a path like spec.ports[0].name or metadata.labels["a.b"]`, text)
+	}
+	*p = path
+	return nil
+}
+
+// cutStep reads the first step of a path. For a wrong text it returns a step that is written otherwise.
+func cutStep(text string) (step Step, rest string) {
+	inner, bracketed := strings.CutPrefix(text, "[")
+	if !bracketed {
+		text = strings.TrimPrefix(text, ".")
+		if end := strings.IndexAny(text, ".["); end >= 0 {
+			return Key(text[:end]), text[end:]
+		}
+		return Key(text), ""
+	}
+	if quoted, err := strconv.QuotedPrefix(inner); err == nil {
+		key, _ := strconv.Unquote(quoted)
+		return Key(key), strings.TrimPrefix(inner[len(quoted):], "]")
+	}
+	digits, rest, _ := strings.Cut(inner, "]")
+	index, _ := strconv.Atoi(digits)
+	return Index(index), rest
 }
 
 func needsQuotes(r rune) bool {

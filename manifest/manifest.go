@@ -7,13 +7,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // Value is a resource as it was written. It is immutable.
-type Value tree.Value
+type Value value
+
+// value keeps the internal name out of the documentation.
+type value = tree.Value
 
 // Parse reads the resources of a YAML or JSON file as kubectl does: each
 // document, and each item of a List. The name appears in positions.
@@ -28,12 +32,12 @@ func Parse(name string, data []byte) ([]*Value, diag.List) {
 	var values []*Value
 	var found diag.List
 	for document := range yamljson.Split(name, text) {
-		value, diagnostics := document.Parse()
+		parsed, diagnostics := source.Parse(document)
 		found = append(found, diagnostics...)
-		if value == nil {
+		if parsed == nil {
 			continue
 		}
-		for _, resource := range yamljson.Flatten(value, nil) {
+		for _, resource := range yamljson.Flatten(parsed, nil) {
 			values = append(values, (*Value)(resource.Value))
 		}
 	}

@@ -20,16 +20,27 @@ type Definition struct {
 	Node    *Node
 }
 
+// shared identifies a schema that is built only once: a definition by its $ref,
+// or one that takes in a definition's properties, and so could hold itself.
+type shared struct {
+	ref    string
+	source *tree.Value
+}
+
 // Builder builds nodes from schemas in OpenAPI's vocabulary. It is safe for
 // concurrent use, and builds each definition once.
 type Builder struct {
 	// Resolve finds the target of a $ref. It is nil for a CRD, which has none.
+	// It gives the same Source each time.
 	Resolve func(ref string) (Definition, error)
 	// ObjectMeta returns the metadata node that each custom resource gets.
 	ObjectMeta func() (*Node, error)
+	// Plain is set for an API that is not Kubernetes'. There a nullable field's
+	// null is data, and a schema with properties or items needs no type.
+	Plain bool
 
 	mutex sync.Mutex
-	built map[string]*Node
+	built map[shared]*Node
 }
 
 // Resource builds the root of a custom resource. The schema stands at path in
@@ -46,16 +57,16 @@ func (b *Builder) Reference(ref string) (*Node, error) {
 func (b *Builder) run(path diag.Path, root func(*build) *Node) (*Node, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	r := &build{Builder: b, path: slices.Clone(path), visits: map[string]*visit{}}
+	r := &build{Builder: b, path: slices.Clone(path), visits: map[shared]*visit{}}
 	node := root(r)
 	if r.err != nil {
 		return nil, r.err // keep nothing, or the next result would depend on this one
 	}
 	if b.built == nil {
-		b.built = map[string]*Node{}
+		b.built = map[shared]*Node{}
 	}
-	for name, visit := range r.visits {
-		b.built[name] = visit.node
+	for id, visit := range r.visits {
+		b.built[id] = visit.node
 	}
 	return node, nil
 }
@@ -63,14 +74,14 @@ func (b *Builder) run(path diag.Path, root func(*build) *Node) (*Node, error) {
 // build is one run of a Builder.
 type build struct {
 	*Builder
-	path   diag.Path
-	err    error
-	native bool
+	path    diag.Path
+	err     error
+	goTyped bool
 	// depth counts the properties and items entered, which no $ref or allOf does.
 	depth int
 	// These find cycles by Tarjan's method, which marks the same definitions
 	// whichever of them is built first.
-	visits  map[string]*visit
+	visits  map[shared]*visit
 	stack   []*visit
 	current *visit
 }
@@ -104,25 +115,18 @@ func (r *build) member(source *tree.Value, steps ...diag.Step) *Node {
 }
 
 func (r *build) node(source *tree.Value) *Node {
-	if ref := referenceOf(source); ref != nil && r.err == nil {
+	switch ref := referenceOf(source); {
+	case r.err != nil:
+		return &Node{}
+	case ref != nil:
 		return r.reference(ref)
+	case r.Resolve == nil || !joinsReference(source):
+		return r.inline(source, false)
 	}
-	return r.inline(source, false)
-}
-
-// referenceOf returns the $ref that a schema merely stands for. OpenAPI v3 wraps
-// it in allOf, to put a description or a default beside it.
-func referenceOf(source *tree.Value) *tree.Value {
-	if allOf := source.Get("allOf").Items(); len(allOf) == 1 && source.Get("$ref") == nil {
-		for _, field := range source.Fields() {
-			if key := field.Key; key != "allOf" && key != "description" && key != "default" && key != "title" &&
-				key != "x-kubernetes-map-type" && !strings.HasPrefix(key, "x-kubernetes-patch") {
-				return nil
-			}
-		}
-		return allOf[0].Get("$ref")
+	if node := r.revisit(shared{source: source}, source); node != nil {
+		return node
 	}
-	return source.Get("$ref")
+	return r.define(shared{source: source}, Definition{Source: source, GoTyped: r.goTyped})
 }
 
 func (r *build) resolve(ref *tree.Value) (Definition, bool) {
@@ -138,18 +142,8 @@ func (r *build) resolve(ref *tree.Value) (Definition, bool) {
 }
 
 func (r *build) reference(ref *tree.Value) *Node {
-	if node := r.built[ref.Text()]; node != nil {
+	if node := r.revisit(shared{ref: ref.Text()}, ref); node != nil {
 		return node
-	}
-	if seen := r.visits[ref.Text()]; seen != nil {
-		if seen.unfinished && seen.depth == r.depth {
-			return r.fail(ref, "$ref %s is defined by itself alone", ref.Show())
-		}
-		if seen.onStack {
-			seen.node.Cyclic = true
-			r.current.low = min(r.current.low, seen.index)
-		}
-		return seen.node
 	}
 	definition, found := r.resolve(ref)
 	if !found {
@@ -158,19 +152,37 @@ func (r *build) reference(ref *tree.Value) *Node {
 	if definition.Node != nil {
 		return definition.Node
 	}
-	return r.define(ref.Text(), definition)
+	return r.define(shared{ref: ref.Text()}, definition)
 }
 
-func (r *build) define(ref string, definition Definition) *Node {
+// revisit returns the node of a schema that is built or being built, or nil.
+func (r *build) revisit(id shared, at *tree.Value) *Node {
+	seen := r.visits[id]
+	switch {
+	case seen == nil:
+		return r.built[id]
+	case seen.unfinished && seen.depth == r.depth:
+		return r.fail(at, "%s is defined by itself alone", at.Show())
+	case seen.onStack:
+		seen.node.Cyclic = true
+		r.current.low = min(r.current.low, seen.index)
+	}
+	return seen.node
+}
+
+func (r *build) define(id shared, definition Definition) *Node {
 	this := &visit{node: &Node{}, index: len(r.visits), low: len(r.visits), depth: r.depth, onStack: true, unfinished: true}
-	r.visits[ref] = this
+	r.visits[id] = this
 	bottom := len(r.stack)
 	r.stack = append(r.stack, this)
 
-	outer, outerPath, outerNative := r.current, r.path, r.native
-	r.current, r.path, r.native = this, diag.Path{diag.Key(definition.Name)}, definition.GoTyped
+	outer, outerPath, outerGoTyped := r.current, r.path, r.goTyped
+	r.current, r.goTyped = this, definition.GoTyped
+	if definition.Name != "" {
+		r.path = diag.Path{diag.Key(definition.Name)}
+	}
 	r.fill(this.node, definition.Source, definition.Name, false)
-	r.current, r.path, r.native = outer, outerPath, outerNative
+	r.current, r.path, r.goTyped = outer, outerPath, outerGoTyped
 
 	this.unfinished = false
 	if this.low < this.index {
@@ -192,13 +204,17 @@ func (r *build) inline(source *tree.Value, isRoot bool) *Node {
 }
 
 func (r *build) fill(node *Node, source *tree.Value, name string, isRoot bool) {
+	if source.Kind() == tree.Bool && r.Resolve != nil {
+		source = booleanSchema(source)
+	}
 	if source.Kind() != tree.Object {
 		r.fail(source, "is %s, but must be a schema", source.Describe())
 	}
 	if r.err != nil {
 		return
 	}
-	node.Definition, node.GoTyped = name, r.native
+	source = r.withoutNullBranch(source)
+	node.Definition, node.GoTyped, node.plain = name, r.goTyped, r.Plain
 	r.annotations(node, source)
 	node.Constraints = r.constraints(source)
 	if r.err != nil {
@@ -206,11 +222,12 @@ func (r *build) fill(node *Node, source *tree.Value, name string, isRoot bool) {
 	}
 	structure := r.structureOf(source)
 	node.Shape = r.shape(structure, name)
+	node.Nullable = node.Nullable || source.Get("$ref") != nil && structure.nullable
 	r.members(node, structure)
 	if node.Shape == Any || node.Shape == Object && r.Resolve != nil && !node.GoTyped && len(node.Properties) == 0 && node.Values == nil {
 		node.PreserveUnknown = true // only a CRD's bare object prunes its fields
 	}
-	if node.PreserveUnknown && node.Items != nil && node.Items.Definition == "" && node.Items.Shape == Object {
+	if node.PreserveUnknown && node.Items != nil && node.Items.Definition == "" && node.Items.Shape == Object && !node.Items.PreserveUnknown {
 		node.Items.PreserveUnknown = true // the server reads a list's flag as its items'
 	}
 	if isRoot || source.Get("x-kubernetes-embedded-resource").IsTrue() {
@@ -225,6 +242,7 @@ func (r *build) members(node *Node, structure structure) {
 		node.Properties = append(node.Properties, Property{
 			Name: name, Node: r.member(source, diag.Key("properties"), diag.Key(name)),
 			Default: defaultOf(source), Description: source.Get("description").Text(), Pointer: source.Get("x-pointer").IsTrue(),
+			ReadOnly: r.isFlagged(source, "readOnly"), WriteOnly: r.isFlagged(source, "writeOnly"),
 		})
 	}
 	for _, base := range structure.bases {
@@ -232,9 +250,10 @@ func (r *build) members(node *Node, structure structure) {
 			node.declare(base.Properties[i])
 		}
 	}
-	if structure.items.Kind() == tree.Object { // a list of schemas is a tuple, and stays free-form
+	if structure.items.Kind() == tree.Object && !structure.isTuple { // a list of schemas is a tuple, and stays free-form
 		node.Items = r.member(structure.items, diag.Key("items"))
 	}
+	node.Closed = r.Plain && structure.values.Kind() == tree.Bool && !structure.values.IsTrue()
 	switch values := structure.values; {
 	case values.IsTrue():
 		node.Values = &Node{PreserveUnknown: r.Resolve != nil}

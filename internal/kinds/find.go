@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,32 +22,48 @@ func (r *Registry) Find(text string) (*Handle, error) {
 	group, _ := SplitAPIVersion(apiVersion)
 	var matches []*Entry
 	var spellings []string
-	for _, entry := range r.all() {
-		if apiVersion != "" && entry.Group != group {
-			continue
+	search := func(entries []*Entry) {
+		for _, entry := range entries {
+			if apiVersion != "" && entry.Group != group {
+				continue
+			}
+			spellings = append(spellings, entry.Kind, entry.Plural)
+			names := append([]string{entry.Kind, entry.Plural}, entry.ShortNames...)
+			if slices.ContainsFunc(names, func(n string) bool { return n != "" && strings.EqualFold(n, name) }) {
+				matches = append(matches, entry)
+			}
 		}
-		spellings = append(spellings, entry.Kind, entry.Plural)
-		names := append([]string{entry.Kind, entry.Plural}, entry.ShortNames...)
-		if slices.ContainsFunc(names, func(n string) bool { return n != "" && strings.EqualFold(n, name) }) {
-			matches = append(matches, entry)
-		}
+	}
+	if search(r.all()); len(matches) == 0 {
+		search(r.allInFolders())
 	}
 	if len(matches) == 0 {
 		return nil, diag.Diagnostic{Message: "no schema for the kind " + tree.Quote(text), Suggestion: suggest.Closest(name, slices.Values(spellings))}
 	}
 	best := slices.MinFunc(matches, compareBuiltinFirst)
 	if apiVersion != "" {
-		return r.Lookup(apiVersion, best.Kind)
+		return r.Lookup(apiVersion, spellingOf(best))
 	}
 	matches = slices.CompactFunc(matches, func(a, b *Entry) bool { return a.Group == b.Group && a.Kind == b.Kind })
 	if best.Rank == RankBuiltin || len(matches) == 1 {
-		return r.Lookup(r.preferredAPIVersion(best), best.Kind)
+		return r.Lookup(r.preferredAPIVersion(best), spellingOf(best))
 	}
 	var choices []string
 	for _, entry := range matches {
-		choices = append(choices, r.preferredAPIVersion(entry)+"/"+entry.Kind)
+		choices = append(choices, r.preferredAPIVersion(entry)+"/"+spellingOf(entry))
 	}
 	return nil, fmt.Errorf("%s names several kinds; write one of %s", tree.Quote(name), strings.Join(choices, ", "))
+}
+
+func (r *Registry) allInFolders() []*Entry {
+	var entries []*Entry
+	for _, folder := range r.sources.Folders {
+		for _, group := range folder.Groups {
+			entries = append(entries, folder.Entries(group)...)
+		}
+	}
+	slices.SortStableFunc(entries, compareEntries)
+	return entries
 }
 
 func (r *Registry) preferredAPIVersion(entry *Entry) string {
@@ -80,4 +97,25 @@ func (r *Registry) Kinds() []string {
 	}
 	slices.Sort(kinds)
 	return slices.Compact(kinds)
+}
+
+// Served returns each version of each kind that Lookup gives, sorted by group,
+// kind and version. It builds them all, and leaves out folders of JSON schemas.
+func (r *Registry) Served() []*Kind {
+	var served []*Kind
+	for _, entry := range r.all() {
+		versions, err := entry.Load()
+		if err != nil {
+			continue
+		}
+		for _, version := range versions.Served {
+			if handle, err := r.Lookup(JoinAPIVersion(entry.Group, version), entry.Kind); err == nil {
+				served = append(served, handle.Kind())
+			}
+		}
+	}
+	slices.SortFunc(served, func(a, b *Kind) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.APIVersion, b.APIVersion))
+	})
+	return slices.Compact(served)
 }

@@ -48,7 +48,7 @@ func Identify(resource *tree.Value) (apiVersion, kind string, err error) {
 }
 
 func unnamed(resource *tree.Value, key string) *LookupError {
-	err := lookupError(key, "required field is missing")
+	err := lookupError(nil, key, "required field is missing")
 	err.Code, err.Position = diag.CodeRequired, resource.Locate(err.Path, false).Position()
 	if value := resource.Get(key); !value.IsNull() && value.Kind() != tree.String {
 		err.Code, err.Message = diag.CodeType, "is "+value.Describe()+", but must be a string"

@@ -35,7 +35,7 @@ func defaultOf(source *tree.Value) *tree.Value {
 func (r *build) annotations(node *Node, source *tree.Value) {
 	node.Format = r.keyword(source, "format", tree.String).Text()
 	node.Description = source.Get("description").Text()
-	node.Nullable = r.keyword(source, "nullable", tree.Bool).IsTrue() || slices.Contains(source.Get("type").Strings(), "null")
+	node.Nullable = r.keyword(source, "nullable", tree.Bool).IsTrue() || isNullable(source)
 	node.PreserveUnknown = r.keyword(source, "x-kubernetes-preserve-unknown-fields", tree.Bool).IsTrue()
 	node.ListType = r.keyword(source, "x-kubernetes-list-type", tree.String).Text()
 	node.ListKeys = r.keyword(source, "x-kubernetes-list-map-keys", tree.List).Strings()

@@ -1,11 +1,16 @@
 package kinds
 
-import "strings"
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/diag"
+)
 
 // Scope says whether a kind's objects live in a namespace.
 type Scope uint8
 
-// The scopes. An OpenAPI document without paths leaves the scope unknown.
+// The scopes. A JSON schema, and an OpenAPI document without paths, leave the scope unknown.
 const (
 	UnknownScope Scope = iota
 	Namespaced
@@ -57,24 +62,64 @@ func JoinAPIVersion(group, version string) string {
 	return group + "/" + version
 }
 
-// Handle is a node with the kind that it is the root of, if any. The public
-// schema.Schema is defined as a Handle, which keeps the model out of the API.
+// Handle is a node with the kind that it is the root of, or the field that it is
+// the value of. The public schema.Schema is defined as a Handle, which keeps the
+// model out of the API.
 type Handle struct {
-	node *Node
-	kind *Kind
-	file string
+	node     *Node
+	kind     *Kind
+	entry    *Entry
+	property *Property
 }
 
 // NewHandle returns the handle of a kind's root. File is where the kind is defined.
 func NewHandle(kind *Kind, file string) *Handle {
-	return &Handle{node: kind.Root, kind: kind, file: file}
+	return &Handle{node: kind.Root, kind: kind, entry: &Entry{Origin: diag.Position{File: file}}}
 }
 
-// File returns the file that defines the kind, which is empty for a built-in one.
-func (h *Handle) File() string { return h.file }
-
-// Part returns the handle of a node below a root.
+// Part returns the handle of a node that is no kind's root.
 func Part(node *Node) *Handle { return &Handle{node: node} }
+
+// Field returns the handle of a declared field, or nil.
+func (h *Handle) Field(name string) *Handle {
+	if property := h.Node().Property(name); property != nil {
+		return &Handle{node: property.Node, property: property}
+	}
+	return nil
+}
+
+// Element returns the handle of a list's items or of a map's values, or nil.
+func (h *Handle) Element() *Handle {
+	if element := h.Node().Element(); element != nil {
+		return Part(element)
+	}
+	return nil
+}
+
+// File returns the file that a user gave to define the kind. It is empty for a
+// built-in kind, a pulled one and one from a folder of JSON schemas.
+func (h *Handle) File() string {
+	if h.entry == nil || h.entry.Rank > RankFallbackCRD {
+		return ""
+	}
+	return h.entry.Origin.File
+}
+
+// SchemaFolder returns the folder of JSON schemas that a user gave for the kind, if any.
+func (h *Handle) SchemaFolder() string {
+	if h.entry == nil || h.entry.Rank != RankJSONSchema {
+		return ""
+	}
+	return filepath.Dir(filepath.Dir(h.entry.Origin.File))
+}
+
+// Property returns the field whose value the node is, or nil.
+func (h *Handle) Property() *Property {
+	if h == nil {
+		return nil
+	}
+	return h.property
+}
 
 // Node returns the node, which is nil for a free-form value.
 func (h *Handle) Node() *Node {

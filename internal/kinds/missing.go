@@ -1,32 +1,15 @@
 package kinds
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/version"
 
-	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
-
-func lookupError(field, format string, args ...any) *LookupError {
-	return &LookupError{Diagnostic: diag.Diagnostic{Severity: diag.Error, Code: diag.CodeMissingSchema,
-		Path: diag.Path{diag.Key(field)}, Message: fmt.Sprintf(format, args...)}}
-}
-
-func conflict(kind string, a, b *Entry) *LookupError {
-	err := lookupError("kind", "%s is defined differently in %s and in %s", tree.Quote(kind), a.Origin, b.Origin)
-	err.Help = "load only one of the two"
-	return err
-}
-
-func unusable(kind string, cause error) *LookupError {
-	return lookupError("kind", "the schema of %s cannot be used: %v", tree.Quote(kind), cause)
-}
 
 // missing explains why no source serves a version of a kind. Served has the
 // versions that some source does serve.
@@ -35,19 +18,19 @@ func (r *Registry) missing(apiVersion, kind string, served []string) *LookupErro
 	builtins := r.builtins()
 	for _, unserved := range builtins.Unserved {
 		if unserved.APIVersion == apiVersion && unserved.Kind == kind {
-			return &LookupError{Diagnostic: unserved.Reason}
+			return &LookupError{Diagnostic: unserved.Reason, reason: ErrUnservedVersion}
 		}
 	}
 	if len(served) > 0 {
-		err := lookupError("apiVersion", "%s is not served as %s", tree.Quote(kind), tree.Quote(apiVersion))
+		err := lookupError(ErrUnservedVersion, "apiVersion", "%s is not served as %s", tree.Quote(kind), tree.Quote(apiVersion))
 		err.Suggestion = JoinAPIVersion(group, Preferred(served))
 		return err
 	}
 
-	kindsOfGroup, homes := map[string]bool{}, map[string]*Entry{}
+	siblings, homes := r.inFolders(group), map[string]*Entry{}
 	for _, entry := range r.all() {
 		if entry.Group == group {
-			kindsOfGroup[entry.Kind] = true
+			siblings = append(siblings, entry)
 		} else if entry.Kind == kind && homes[entry.Group] == nil {
 			homes[entry.Group] = entry
 		}
@@ -60,19 +43,47 @@ func (r *Registry) missing(apiVersion, kind string, served []string) *LookupErro
 	} else if !custom && len(homes) > 0 {
 		home = slices.MinFunc(slices.Collect(maps.Values(homes)), compareBuiltinFirst)
 	}
-	var err *LookupError
-	if home != nil {
-		err = lookupError("apiVersion", "%s has no kind %s", tree.Quote(apiVersion), tree.Quote(kind))
-		if versions, broken := home.Load(); broken == nil && len(versions.Served) > 0 {
-			err.Suggestion = JoinAPIVersion(home.Group, Preferred(versions.Served))
-		}
-		custom = custom && home.Rank != RankBuiltin
-	} else {
-		err = lookupError("kind", "no schema for %s in %s", tree.Quote(kind), tree.Quote(apiVersion))
-		err.Suggestion = suggest.Closest(kind, maps.Keys(kindsOfGroup))
+	if home == nil {
+		err := notAmong(siblings, apiVersion, kind)
+		err.custom = custom
+		return err
 	}
-	err.undefined = custom
+	err := lookupError(ErrUnknownKind, "apiVersion", "%s has no kind %s", tree.Quote(apiVersion), tree.Quote(kind))
+	if versions, broken := home.Load(); broken == nil && len(versions.Served) > 0 {
+		err.Suggestion = JoinAPIVersion(home.Group, Preferred(versions.Served))
+	}
+	err.custom = custom && home.Rank != RankBuiltin
 	return err
+}
+
+// notAmong is the error for a kind that none of its group's entries serves.
+func notAmong(siblings []*Entry, apiVersion, kind string) *LookupError {
+	err := unknownKind(apiVersion, kind)
+	byName, complete := map[string]*Entry{}, false
+	for _, entry := range siblings {
+		byName[entry.Kind], complete = entry, complete || !entry.Rank.isPulled()
+	}
+	if entry := byName[strings.ToLower(kind)]; entry != nil && entry.Rank.isJSONSchema() {
+		if versions, broken := entry.Load(); broken == nil {
+			err.Help = "the JSON schemas have this kind only as " + strings.Join(versions.Served, ", ")
+		}
+	} else if near := suggest.Closest(kind, maps.Keys(byName)); near != "" {
+		err.Suggestion, err.NearMiss = spellingOf(byName[near]), complete && suggest.IsTypo(kind, near)
+	}
+	return err
+}
+
+// spellingOf returns an entry's kind with its capitals, as far as they are known.
+func spellingOf(entry *Entry) string {
+	if !entry.Rank.isJSONSchema() {
+		return entry.Kind
+	}
+	if versions, err := entry.Load(); err == nil {
+		if kind, err := versions.Build(Preferred(versions.Served)); err == nil {
+			return kind.Kind
+		}
+	}
+	return entry.Kind
 }
 
 func (r *Registry) sortEntries() []*Entry {

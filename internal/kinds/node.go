@@ -75,6 +75,9 @@ type Node struct {
 	GoTyped         bool
 	Nullable        bool
 	PreserveUnknown bool
+	// Closed is set by "additionalProperties: false" in an API that is not
+	// Kubernetes', where it can tell the branches of a oneOf apart.
+	Closed bool
 	// Resource is set at the root of a custom resource and on an embedded one.
 	// Its metadata property is ObjectMeta, and DeclaredMetadata is what the CRD
 	// itself says of it.
@@ -97,6 +100,7 @@ type Node struct {
 	Constraints *Constraints
 	Rules       []Rule
 
+	plain     bool
 	byName    map[string]*Property
 	defaulted []*Property
 
@@ -114,6 +118,8 @@ type Property struct {
 	Description string
 	// Pointer is set on a built-in field whose zero value differs from absence.
 	Pointer bool
+	// A ReadOnly field is only in responses, and a WriteOnly one only in requests.
+	ReadOnly, WriteOnly bool
 }
 
 // Constraints are a node's limits on values. A nil limit is absent.
@@ -156,6 +162,24 @@ func (n *Node) PropertyNames() iter.Seq[string] {
 	}
 }
 
+// WithAllOf yields the node and each schema that it includes by allOf or is an
+// alias of, which hold the keywords that it does not repeat.
+func (n *Node) WithAllOf() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		seen := map[*Node]bool{nil: true}
+		for queue := []*Node{n}; len(queue) > 0; queue = queue[1:] {
+			if node := queue[0]; !seen[node] {
+				if seen[node] = true; !yield(node) {
+					return
+				}
+				if node.Constraints != nil {
+					queue = append(queue, node.Constraints.AllOf...)
+				}
+			}
+		}
+	}
+}
+
 // Defaulted returns the properties that have a default.
 func (n *Node) Defaulted() []*Property {
 	if n == nil {
@@ -187,8 +211,8 @@ func (n *Node) Item() *Node {
 // KeepsNull reports whether a null under this key is data. Everywhere else it
 // means that the field is omitted.
 func (n *Node) KeepsNull(key string) bool {
-	if n.Property(key) != nil {
-		return false
+	if property := n.Property(key); property != nil {
+		return n.plain && property.Node.Nullable
 	}
 	entry := n.Field(key)
 	return entry == nil || entry.Nullable || entry.Shape == Any && !entry.GoTyped

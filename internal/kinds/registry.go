@@ -2,8 +2,8 @@ package kinds
 
 import (
 	"cmp"
-	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -12,14 +12,24 @@ import (
 // Rank orders the sources of a kind. The first that defines it wins.
 type Rank uint8
 
-// The ranks. A CRD says more than the OpenAPI that a server makes of it.
+// The ranks. A CRD says more than the OpenAPI or the JSON schema that is made of
+// it, and what was pulled may be older than what a repository has itself.
 const (
 	RankCRD Rank = iota
 	RankBuiltin
 	RankOpenAPIv3
 	RankOpenAPIv2
 	RankFallbackCRD
+	RankPulledCRD
+	RankJSONSchema
+	RankPulledJSONSchema
 )
+
+// isJSONSchema reports whether an entry knows its kind only from a file's name, in lower case.
+func (r Rank) isJSONSchema() bool { return r >= RankJSONSchema }
+
+// isPulled reports whether a source holds only those kinds of a group that were asked for.
+func (r Rank) isPulled() bool { return r == RankPulledCRD || r == RankPulledJSONSchema }
 
 // Entry is the cheap record of one source's definition of a kind.
 type Entry struct {
@@ -52,12 +62,33 @@ type Builtins struct {
 	Unserved []Unserved
 }
 
+// Folder is a folder of JSON schemas. It may hold thousands, so a group is
+// listed only when one of its kinds is asked for.
+type Folder struct {
+	Groups []string // sorted
+	// Entries lists one of the groups. It does so once, and is safe for concurrent use.
+	Entries func(group string) []*Entry
+}
+
+// Sources are all that a registry is made of.
+type Sources struct {
+	Entries []*Entry
+	// Folders are in order of rank. Of two that have a schema, the first wins.
+	Folders []Folder
+	// Builtins is called only when they are needed.
+	Builtins func() *Builtins
+	// Definition builds a named schema of an OpenAPI document.
+	Definition func(name string) (*Node, error)
+	// Problems are those of the sources that could not be used.
+	Problems diag.List
+}
+
 // Registry finds kinds. Its answers depend on the set of entries alone, never on
 // their order or on earlier calls, and it is safe for concurrent use.
 type Registry struct {
 	entries   map[groupKind][]*Entry
 	builtins  func() *Builtins
-	problems  diag.List
+	sources   Sources
 	answers   sync.Map // versionKind to func() (*Handle, error)
 	spellings sync.Map // *Handle to string
 	all       func() []*Entry
@@ -68,12 +99,11 @@ type (
 	versionKind struct{ apiVersion, kind string }
 )
 
-// NewRegistry returns a registry. It calls builtins only when it needs them.
-// Problems are those of sources that could not be used.
-func NewRegistry(entries []*Entry, builtins func() *Builtins, problems diag.List) *Registry {
-	r := &Registry{entries: map[groupKind][]*Entry{}, builtins: sync.OnceValue(builtins), problems: problems}
+// NewRegistry returns the registry of some sources.
+func NewRegistry(sources Sources) *Registry {
+	r := &Registry{entries: map[groupKind][]*Entry{}, builtins: sync.OnceValue(sources.Builtins), sources: sources}
 	r.all = sync.OnceValue(r.sortEntries)
-	for _, entry := range slices.SortedStableFunc(slices.Values(entries), compareEntries) {
+	for _, entry := range slices.SortedStableFunc(slices.Values(sources.Entries), compareEntries) {
 		key := groupKind{entry.Group, entry.Kind}
 		r.entries[key] = append(r.entries[key], entry)
 	}
@@ -86,7 +116,16 @@ func compareEntries(a, b *Entry) int {
 }
 
 // Problems returns what is wrong with the sources that could not be used.
-func (r *Registry) Problems() diag.List { return slices.Clone(r.problems) }
+func (r *Registry) Problems() diag.List { return slices.Clone(r.sources.Problems) }
+
+// Definition returns a named schema of an OpenAPI document. An error is a *LookupError.
+func (r *Registry) Definition(name string) (*Handle, error) {
+	node, err := r.sources.Definition(name)
+	if err != nil {
+		return nil, err
+	}
+	return Part(node), nil
+}
 
 // Lookup returns the root of a kind. An error is a *LookupError.
 func (r *Registry) Lookup(apiVersion, kind string) (*Handle, error) {
@@ -104,9 +143,26 @@ func (r *Registry) candidates(group, kind string) []*Entry {
 	if len(entries) > 0 && entries[0].Rank < RankBuiltin {
 		return entries
 	}
+	entries = slices.Clone(entries)
 	for _, entry := range r.builtins().Entries {
 		if entry.Group == group && entry.Kind == kind {
-			return append([]*Entry{entry}, entries...)
+			return slices.Insert(entries, 0, entry)
+		}
+	}
+	for _, entry := range r.inFolders(group) {
+		if entry.Kind == strings.ToLower(kind) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// inFolders returns the JSON schemas of a group, best first.
+func (r *Registry) inFolders(group string) []*Entry {
+	var entries []*Entry
+	for _, folder := range r.sources.Folders {
+		if _, found := slices.BinarySearch(folder.Groups, group); found {
+			entries = append(entries, folder.Entries(group)...)
 		}
 	}
 	return entries
@@ -132,21 +188,28 @@ func (r *Registry) resolve(apiVersion, kind string) (*Handle, error) {
 			broken = cmp.Or(broken, err)
 			continue
 		}
-		served = append(served, versions.Served...)
+		if !entry.Rank.isJSONSchema() { // a catalog may lag behind the project
+			served = append(served, versions.Served...)
+		}
 		switch {
 		case versions.Partial && !slices.Contains(versions.Served, version):
 		case chosen == nil:
 			chosen, loaded = entry, versions
+		case entry.Rank.isJSONSchema():
 		case versions.Identity(version) != loaded.Identity(version):
 			return nil, conflict(kind, chosen, entry)
 		}
 	}
 	if chosen != nil && slices.Contains(loaded.Served, version) {
 		built, err := loaded.Build(version)
-		if err == nil {
-			return NewHandle(built, chosen.Origin.File), nil
+		switch {
+		case err != nil:
+			broken = err
+		case chosen.Rank.isJSONSchema():
+			return withSpelling(built, kind, chosen)
+		default:
+			return &Handle{node: built.Root, kind: built, entry: chosen}, nil
 		}
-		broken = err
 	}
 	if broken != nil {
 		return nil, unusable(kind, broken)
@@ -154,17 +217,17 @@ func (r *Registry) resolve(apiVersion, kind string) (*Handle, error) {
 	return nil, r.missing(apiVersion, kind, served)
 }
 
-// ErrNoSchema matches the LookupError of a custom kind that no source defines.
-var ErrNoSchema = errors.New("no schema for this kind")
-
-// LookupError says why there is no schema, as a diagnostic at apiVersion or kind.
-type LookupError struct {
-	diag.Diagnostic
-	undefined bool
+// withSpelling gives a JSON schema's kind the name that was asked for, unless that
+// lacks a capital which the schema's own spelling has.
+func withSpelling(built *Kind, name string, entry *Entry) (*Handle, error) {
+	for i, letter := range []byte(built.Kind) {
+		if letter >= 'A' && letter <= 'Z' && (i >= len(name) || name[i] != letter) {
+			err := unknownKind(built.APIVersion, name)
+			err.Suggestion, err.NearMiss, err.custom = built.Kind, true, true
+			return nil, err
+		}
+	}
+	named := *built
+	named.Kind = name
+	return &Handle{node: named.Root, kind: &named, entry: entry}, nil
 }
-
-// Unwrap gives errors.As the diagnostic.
-func (e *LookupError) Unwrap() error { return e.Diagnostic }
-
-// Is reports whether the error is an ErrNoSchema.
-func (e *LookupError) Is(target error) bool { return e.undefined && target == ErrNoSchema }

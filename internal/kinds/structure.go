@@ -16,6 +16,9 @@ type structure struct {
 	properties    map[string]*tree.Value
 	seen          map[string]bool
 	bases         []*Node // finished nodes among the allOf branches, or nil
+	nullable      bool    // the schema that says the type allows null
+	isTuple       bool    // items does not describe every item
+	implied       Shape   // what properties or items suggest, where no type is given
 }
 
 func (r *build) structureOf(source *tree.Value) structure {
@@ -37,7 +40,14 @@ func (r *build) gather(s *structure, source *tree.Value) {
 			r.gather(s, definition.Source)
 			s.bases = append(s.bases, definition.Node)
 		}
-		return
+	}
+	source = r.withoutNullBranch(source)
+	s.nullable = s.nullable || s.typed == nil && isNullable(source)
+	s.isTuple = s.isTuple || source.Get("prefixItems") != nil
+	if source.Get("properties") != nil || source.Get("additionalProperties") != nil {
+		s.implied = Object
+	} else if source.Get("items") != nil {
+		s.implied = List
 	}
 	if s.typed == nil && (source.Get("type") != nil || source.Get("format") != nil || source.Get("x-kubernetes-int-or-string").IsTrue()) {
 		s.typed = source
@@ -47,6 +57,9 @@ func (r *build) gather(s *structure, source *tree.Value) {
 	}
 	if s.values == nil {
 		s.values = source.Get("additionalProperties")
+	}
+	if source.Get("patternProperties").Len() > 0 { // which keys they allow is not checked
+		s.values = tree.NewObject([]tree.Field{{Key: "x-kubernetes-preserve-unknown-fields", Value: tree.NewBool(true, tree.Pos{})}}, source.Pos())
 	}
 	s.declare(r.keyword(source, "properties", tree.Object).Fields())
 	for _, branch := range source.Get("allOf").Items() {
@@ -98,7 +111,7 @@ func (r *build) shape(s structure, definition string) Shape {
 	switch {
 	case s.typed.Get("x-kubernetes-int-or-string").IsTrue() || format == "int-or-string" && r.Resolve != nil:
 		return IntOrString
-	case format == "quantity" && r.native || strings.HasSuffix(definition, ".resource.Quantity"):
+	case format == "quantity" && r.goTyped || strings.HasSuffix(definition, ".resource.Quantity"):
 		return Quantity
 	}
 	name := s.typed.Get("type")
@@ -116,6 +129,9 @@ func (r *build) shape(s structure, definition string) Shape {
 				return base.Shape
 			}
 		}
+		if r.Plain {
+			return s.implied
+		}
 		return Any
 	case "boolean":
 		return Bool
@@ -129,6 +145,10 @@ func (r *build) shape(s structure, definition string) Shape {
 		return List
 	case "object":
 		return Object
+	case "file":
+		if r.Plain { // Swagger 2
+			return String
+		}
 	}
 	r.path = append(r.path, diag.Key("type"))
 	r.fail(name, "is %s, but must be one of array, boolean, integer, number, object and string", name.Describe())

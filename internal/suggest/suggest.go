@@ -4,6 +4,7 @@ package suggest
 import (
 	"iter"
 	"strings"
+	"unicode"
 )
 
 // longestName bounds the work on a key that is no name at all.
@@ -33,6 +34,33 @@ func Closest(name string, candidates iter.Seq[string]) string {
 		}
 	}
 	return best
+}
+
+// IsTypo reports whether written is name but for case and one wrong, missing, extra
+// or swapped letter. A digit makes another name: RoleV7 is no typo of RoleV6.
+func IsTypo(written, name string) bool {
+	digits := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) {
+				return r
+			}
+			return -1
+		}, text)
+	}
+	return len(written) <= longestName && digits(written) == digits(name) && distance(fold(written), fold(name)) <= 1
+}
+
+// searchesPerResource is far more mistakes than anyone reads at once.
+const searchesPerResource = 100
+
+// A Budget keeps the cost of suggestions linear: each search reads every
+// candidate, so only the first mistakes of a resource get one. The zero Budget is full.
+type Budget struct{ spent int }
+
+// Spend reports whether there may be one more search.
+func (b *Budget) Spend() bool {
+	b.spent++
+	return b.spent <= searchesPerResource
 }
 
 func fold(name string) string {

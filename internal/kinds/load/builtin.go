@@ -47,6 +47,11 @@ func (r *release) definition(name string) (kinds.Definition, error) {
 	return kinds.Definition{Name: name, Source: source, GoTyped: true}, problems.Err()
 }
 
+func (r *release) defines(name string) bool {
+	_, found := r.data.Definition(name)
+	return found
+}
+
 func (r *release) objectMeta() (*kinds.Node, error) { return r.builder.Reference(objectMeta) }
 
 func (r *release) builtins() *kinds.Builtins {

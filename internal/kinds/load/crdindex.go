@@ -20,7 +20,7 @@ const (
 //
 // Schemas are nearly all of a CRD's text, so it first parses a shortened copy.
 // A shortcut can only fail to find the names: Load confirms them in the whole.
-func (c *Catalog) indexCRDs(index *Index, file File, document yamljson.Document, reread func() ([]byte, error)) bool {
+func (c *Catalog) indexCRDs(index *Index, file File, document yamljson.Document, reread func() (map[int]yamljson.Document, error)) bool {
 	if !bytes.Contains(document.Text, []byte(crdKind)) {
 		return false
 	}
@@ -37,9 +37,8 @@ func (c *Catalog) indexCRDs(index *Index, file File, document yamljson.Document,
 			return true
 		}
 	}
-	source := crdSource{read: reread, document: document, length: len(document.Text)}
-	source.document.Text = nil
-	parse := source.parse
+	offset := document.Offset
+	parse := func() ([]*tree.Value, error) { return crdsAt(reread, offset) }
 	if len(crds) > 1 {
 		parse = sync.OnceValues(parse) // or a List would be parsed again for each of its CRDs
 	}
@@ -54,10 +53,7 @@ func (c *Catalog) indexCRDs(index *Index, file File, document yamljson.Document,
 		if names.Group == "" || names.Kind == "" {
 			continue
 		}
-		entry := &kinds.Entry{Names: names, Origin: origin, Rank: kinds.RankCRD}
-		if file.Fallback {
-			entry.Rank = kinds.RankFallbackCRD
-		}
+		entry := &kinds.Entry{Names: names, Origin: origin, Rank: file.rank()}
 		entry.Load = sync.OnceValues(func() (*kinds.Versions, error) {
 			return c.loadCRD(func() (*tree.Value, error) { return confirmedCRD(entry, parse, i) })
 		})
@@ -127,20 +123,14 @@ func withoutSchemas(text []byte) []byte {
 
 func isBlank(text []byte) bool { return len(bytes.TrimLeft(text, " ")) == 0 }
 
-// crdSource finds a document again, after the file's text has been let go.
-type crdSource struct {
-	read     func() ([]byte, error)
-	document yamljson.Document
-	length   int
-}
-
-func (s crdSource) parse() ([]*tree.Value, error) {
-	text, err := s.read()
-	if err != nil {
+// crdsAt parses a document again, after the file's text has been let go. The file
+// is split anew, so a document that has grown since is still read to its end.
+func crdsAt(reread func() (map[int]yamljson.Document, error), offset int) ([]*tree.Value, error) {
+	documents, err := reread()
+	document, found := documents[offset]
+	if !found {
 		return nil, err
 	}
-	start := min(s.document.Offset, len(text))
-	s.document.Text = text[start:min(start+s.length, len(text))]
-	crds, problems := crdsOf(s.document)
+	crds, problems := crdsOf(document)
 	return crds, problems.Err()
 }

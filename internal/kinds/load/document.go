@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -18,54 +19,82 @@ import (
 
 const kindExtension = "x-kubernetes-group-version-kind"
 
-// apiDocument is an OpenAPI document of either version, as its library read it.
+// apiDocument is an OpenAPI document of either version. Its library checks it and
+// finds its schemas, kinds and routes. A schema's keywords are then read from the
+// text, since the libraries round numbers and drop what stands beside a $ref.
 type apiDocument struct {
 	rank      kinds.Rank
 	refPrefix string
-	schemas   map[string]apiSchema
+	// schemas maps the name of each schema to its kindExtension.
+	schemas map[string]any
 	// patchable maps a path that takes PATCH to the kindExtension of that operation.
 	patchable map[string]any
+
+	origin diag.Position
+	refs   *resolver
+	// plain builds the schemas as they are, and not as parts of a resource.
+	plain *kinds.Builder
 }
 
-type apiSchema struct {
-	json.Marshaler
-	kinds any // its kindExtension
-}
-
-func (c *Catalog) indexOpenAPI(index *Index, source yamljson.Document) {
+func (c *Catalog) indexOpenAPI(index *Index, file File, source yamljson.Document, others []File) {
 	if !bytes.Contains(source.Text, []byte("swagger")) && !bytes.Contains(source.Text, []byte("openapi")) {
 		return
 	}
-	document, err := readOpenAPI(source)
+	source.Text = bytes.Clone(source.Text)
+	root := sync.OnceValues(func() (*tree.Value, error) { return parsed(source) })
+	document, err := readOpenAPI(source, root)
 	if problem := (diag.Diagnostic{}); errors.As(err, &problem) {
 		index.Problems = append(index.Problems, problem)
 	} else if err != nil {
 		index.Problems = append(index.Problems, diag.Diagnostic{Severity: diag.Error, Code: diag.CodeMissingSchema,
 			Position: source.Start.Position(), Message: "not a usable OpenAPI document: " + tree.Shorten(err.Error(), 300)})
 	} else if document != nil {
-		index.Entries = append(index.Entries, c.entriesOf(document, source.Start.Position())...)
+		document.origin, document.refs = source.Start.Position(), newResolver(c.release, file, root, others)
+		document.plain = &kinds.Builder{ObjectMeta: c.release.objectMeta, Resolve: document.refs.resolve, Plain: true}
+		index.Entries, index.documents = append(index.Entries, c.entriesOf(document)...), append(index.documents, document)
 	}
 }
 
+func parsed(document yamljson.Document) (*tree.Value, error) {
+	value, problems := document.Parse()
+	return value, problems.Err()
+}
+
 // readOpenAPI returns nil for a document that is something else.
-func readOpenAPI(source yamljson.Document) (*apiDocument, error) {
+func readOpenAPI(source yamljson.Document, root func() (*tree.Value, error)) (*apiDocument, error) {
 	text := source.Text
 	if !source.IsJSON {
-		value, problems := source.Parse()
-		if value == nil {
-			return nil, problems.Err()
+		value, err := root()
+		if err != nil {
+			return nil, err
 		}
-		text, _ = json.Marshal(value.ToExactGo()) // a parsed tree is JSON data
+		text = jsonOf(value)
 	}
 	var header struct{ Swagger, OpenAPI any }
 	_ = json.Unmarshal(text, &header) // stays empty for anything but an object
-	switch {
-	case header.Swagger != nil && strings.HasPrefix(fmt.Sprint(header.Swagger), "2"):
+	switch version := fmt.Sprint(header.OpenAPI); {
+	case strings.HasPrefix(fmt.Sprint(header.Swagger), "2"):
 		return readV2(text)
-	case header.OpenAPI != nil && strings.HasPrefix(fmt.Sprint(header.OpenAPI), "3"):
+	case !strings.HasPrefix(version, "3"):
+		return nil, nil
+	case strings.HasPrefix(version, "3.0") && !bytes.Contains(text, []byte(`"exclusiveM`)):
 		return readV3(text)
 	}
-	return nil, nil
+	value, err := root()
+	if err != nil {
+		return nil, err
+	}
+	return readV3(jsonOf(value.Rewrite(withoutJSONSchemaForms)))
+}
+
+func jsonOf(value *tree.Value) []byte {
+	text, _ := json.Marshal(value.ToExactGo()) // a parsed tree is JSON data
+	return text
+}
+
+// reference returns the $ref of a named schema.
+func (d *apiDocument) reference(name string) string {
+	return d.refPrefix + strings.NewReplacer("~", "~0", "/", "~1", "%", "%25").Replace(name)
 }
 
 // kindsIn reads a kindExtension: one entry on an operation, a list on a schema.
@@ -98,13 +127,13 @@ func (d *apiDocument) routes() map[kindID]kinds.Kind {
 	return routed
 }
 
-func (c *Catalog) entriesOf(document *apiDocument, origin diag.Position) []*kinds.Entry {
-	resolve := func(ref string) (kinds.Definition, error) { return c.definition(document, ref) }
+func (c *Catalog) entriesOf(document *apiDocument) []*kinds.Entry {
+	resolve, origin := document.refs.resolve, document.origin
 	builder := &kinds.Builder{ObjectMeta: c.release.objectMeta, Resolve: resolve}
 	routes := document.routes()
 	var entries []*kinds.Entry
 	for _, name := range slices.Sorted(maps.Keys(document.schemas)) {
-		for _, entry := range kindsIn(document.schemas[name].kinds) {
+		for _, entry := range kindsIn(document.schemas[name]) {
 			id := idOf(entry)
 			kind := routes[id]
 			if id.kind == "" || strings.HasPrefix(name, "io.k8s.apimachinery.") || kind.Plural == "" && strings.HasSuffix(id.kind, "List") {
@@ -112,11 +141,11 @@ func (c *Catalog) entriesOf(document *apiDocument, origin diag.Position) []*kind
 			}
 			kind.Group, kind.Kind, kind.APIVersion = id.group, id.kind, kinds.JoinAPIVersion(id.group, id.version)
 			kind.Minor, kind.LacksDefaults = c.release.data.Minor(), document.rank == kinds.RankOpenAPIv2
-			ref := document.refPrefix + name
+			ref := document.reference(name)
 			versions := &kinds.Versions{
 				Served: []string{id.version}, Partial: true,
 				Identity: func(string) string { return definitionIdentity(resolve, ref) },
-				Build:    func(string) (*kinds.Kind, error) { return buildDefinition(builder, ref, kind, origin) },
+				Build:    func(string) (*kinds.Kind, error) { return buildDefinition(builder, ref, kind) },
 			}
 			entries = append(entries, &kinds.Entry{Names: kind.Names, Rank: document.rank, Origin: origin,
 				Load: func() (*kinds.Versions, error) { return versions, nil }})
@@ -144,7 +173,7 @@ func definitionIdentity(resolve func(string) (kinds.Definition, error), ref stri
 	return string(identity)
 }
 
-func buildDefinition(builder *kinds.Builder, ref string, kind kinds.Kind, origin diag.Position) (*kinds.Kind, error) {
+func buildDefinition(builder *kinds.Builder, ref string, kind kinds.Kind) (*kinds.Kind, error) {
 	definition, err := builder.Resolve(ref)
 	switch {
 	case err != nil:
@@ -153,37 +182,5 @@ func buildDefinition(builder *kinds.Builder, ref string, kind kinds.Kind, origin
 	default:
 		kind.Root, err = builder.Resource(definition.Source, keys(definition.Name))
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", origin.File, err)
-	}
-	return &kind, nil
-}
-
-// definition resolves a reference. Where the release has the definition built
-// in, that one is used: it knows which fields are quantities, and has rules.
-func (c *Catalog) definition(document *apiDocument, ref string) (kinds.Definition, error) {
-	name, local := strings.CutPrefix(ref, document.refPrefix)
-	name = strings.NewReplacer("~1", "/", "~0", "~").Replace(name)
-	native := slices.ContainsFunc([]string{"api.", "apimachinery.", "apiextensions-apiserver.", "kube-aggregator."},
-		func(module string) bool { return strings.HasPrefix(name, "io.k8s."+module) })
-	if native {
-		if definition, err := c.release.definition(name); err == nil {
-			definition.Source = nil // its own references would not resolve in this document
-			definition.Node, err = c.release.builder.Reference(name)
-			return definition, err
-		}
-	}
-	schema, found := document.schemas[name]
-	if !local || !found {
-		return kinds.Definition{}, errors.New("the document has no such schema")
-	}
-	text, err := schema.MarshalJSON()
-	if err != nil {
-		return kinds.Definition{}, err
-	}
-	source, problems := yamljson.ParseJSON(name, text)
-	if source == nil {
-		return kinds.Definition{}, problems.Err()
-	}
-	return kinds.Definition{Name: name, Source: source.Unplaced(), GoTyped: native}, nil
+	return &kind, err
 }

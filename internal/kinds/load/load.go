@@ -1,20 +1,19 @@
 // Package load reads the sources of schemas into a registry: CRDs, OpenAPI
-// documents and the embedded built-in kinds. Package openapi is its public face.
+// documents, folders of JSON schemas and the embedded built-in kinds. Make a
+// [Catalog], add sources to it, and take its Registry. Adding only finds the names
+// of kinds; a schema is built when it is first looked up. Package openapi is the
+// public face.
 package load
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -25,64 +24,17 @@ import (
 // usualFileSize holds nearly any CRD file. Pages that no file reaches cost nothing.
 const usualFileSize = 4 << 20
 
-// File is a source of schemas. It is read once to be indexed, and again if one
-// of its CRDs is needed, so that unused CRDs take no memory.
-type File struct {
-	Name string
-	// Read returns the file's text, which may live in the buffer.
-	Read func(*yamljson.Buffer) ([]byte, error)
-	// Fallback is set on a file that is being checked: only its CRDs count, they
-	// give way to any other source, and its faults are not the catalog's to report.
-	Fallback bool
-}
-
-// Bytes returns a file that is held in memory.
-func Bytes(name string, data []byte) File {
-	return File{Name: name, Read: func(buffer *yamljson.Buffer) ([]byte, error) { return buffer.Read(bytes.NewReader(data)) }}
-}
-
-// Path returns a file of any name, or the YAML and JSON files below a folder.
-func Path(root string) ([]File, error) {
-	info, err := os.Stat(root)
-	switch {
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return Walk(os.DirFS(root), func(name string) string { return filepath.Join(root, filepath.FromSlash(name)) })
-	case info.Mode().IsRegular():
-		return []File{{Name: root, Read: func(buffer *yamljson.Buffer) ([]byte, error) { return buffer.ReadPath(root) }}}, nil
-	}
-	text, err := new(yamljson.Buffer).ReadPath(root) // a pipe can be read only once
-	return []File{Bytes(root, text)}, err
-}
-
-// Walk returns the YAML and JSON files of fsys, passing over dot-names.
-func Walk(fsys fs.FS, label func(name string) string) ([]File, error) {
-	var files []File
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
-		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", label(name), err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && yamljson.HasManifestExtension(name) && yamljson.IsFile(fsys, name, entry):
-			files = append(files, File{Name: label(name), Read: func(buffer *yamljson.Buffer) ([]byte, error) { return buffer.ReadFile(fsys, name) }})
-		}
-		return nil
-	})
-	return files, err
-}
-
 // Index is what one file defines.
 type Index struct {
-	Entries  []*kinds.Entry
-	Problems diag.List
+	Entries   []*kinds.Entry
+	Problems  diag.List
+	documents []*apiDocument
 }
 
 // Catalog builds a registry for one Kubernetes release.
 type Catalog struct {
-	release *release
+	release         *release
+	folders, pulled []kinds.Folder
 	Index
 }
 
@@ -96,49 +48,63 @@ func New(kubernetesVersion string) (*Catalog, error) {
 // is a problem, and only a file that cannot be read is an error.
 func (c *Catalog) Add(files []File) ([]Index, error) {
 	indexes, errs := make([]Index, len(files)), make([]error, len(files))
-	var workers sync.WaitGroup
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), len(files)) {
-		workers.Go(func() {
-			buffer := yamljson.NewBuffer(usualFileSize)
-			for i := int(taken.Add(1)) - 1; i < len(files); i = int(taken.Add(1)) - 1 {
-				if text, err := files[i].Read(buffer); err == nil {
-					indexes[i] = c.index(files[i], text)
-				} else if !files[i].Fallback {
-					errs[i] = fmt.Errorf("%s: %w", files[i].Name, err)
-				}
+	buffers := make(chan *yamljson.Buffer, min(runtime.GOMAXPROCS(0), len(files)))
+	for range cap(buffers) {
+		buffers <- yamljson.NewBuffer(usualFileSize)
+	}
+	var workers errgroup.Group
+	for i, file := range files {
+		if file.danglingLink != nil {
+			indexes[i].Problems = diag.List{{Severity: diag.Error, Code: diag.CodeMissingSchema,
+				Position: diag.Position{File: file.Name}, Message: "cannot follow the link: " + file.danglingLink.Error()}}
+			continue
+		}
+		buffer := <-buffers
+		workers.Go(func() error {
+			defer func() { buffers <- buffer }()
+			if text, err := file.Read(buffer); err == nil {
+				indexes[i] = c.index(file, text, files)
+			} else if !file.Fallback {
+				errs[i] = fmt.Errorf("%s: %w", file.Name, err)
 			}
+			return errs[i]
 		})
 	}
-	workers.Wait()
+	failure := workers.Wait()
 	for i, index := range indexes {
-		c.Entries = append(c.Entries, index.Entries...)
+		c.Entries, c.documents = append(c.Entries, index.Entries...), append(c.documents, index.documents...)
 		if !files[i].Fallback {
 			c.Problems = append(c.Problems, index.Problems...)
 		}
 	}
-	return indexes, errors.Join(errs...)
+	if failure != nil {
+		return indexes, errors.Join(errs...) // all of them, in an order that does not depend on timing
+	}
+	return indexes, nil
 }
 
 // Registry returns the registry of all that has been added.
 func (c *Catalog) Registry() *kinds.Registry {
-	return kinds.NewRegistry(c.Entries, c.release.builtins, findings.Sorted(slices.Clone(c.Problems)))
+	return kinds.NewRegistry(kinds.Sources{
+		Entries: c.Entries, Folders: slices.Concat(c.folders, c.pulled), Builtins: c.release.builtins,
+		Definition: definitionsOf(c.documents, c.release), Problems: findings.Sorted(slices.Clone(c.Problems)),
+	})
 }
 
-func (c *Catalog) index(file File, text []byte) Index {
+// index finds what a file defines. A $ref may name one of the others.
+func (c *Catalog) index(file File, text []byte, others []File) Index {
 	var index Index
 	if file.Fallback && !bytes.Contains(text, []byte(crdKind)) {
 		return index
 	}
-	read := func() ([]byte, error) { return file.Read(new(yamljson.Buffer)) }
-	kept := sync.OnceValues(read)
+	kept := sync.OnceValues(file.documents)
 	for document := range yamljson.Split(file.Name, text) {
-		reread := read
+		reread := file.documents
 		if len(document.Text) < len(text)/2 {
 			reread = kept // or a bundle would be read again for each of its CRDs
 		}
-		if !c.indexCRDs(&index, file, document, reread) && !file.Fallback {
-			c.indexOpenAPI(&index, document)
+		if !c.indexCRDs(&index, file, document, reread) && file.rank() == kinds.RankCRD {
+			c.indexOpenAPI(&index, file, document, others)
 		}
 	}
 	return index

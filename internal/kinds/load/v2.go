@@ -11,9 +11,9 @@ func readV2(text []byte) (*apiDocument, error) {
 	if err := swagger.UnmarshalJSON(text); err != nil {
 		return nil, err
 	}
-	document := &apiDocument{rank: kinds.RankOpenAPIv2, refPrefix: "#/definitions/", schemas: map[string]apiSchema{}, patchable: map[string]any{}}
+	document := &apiDocument{rank: kinds.RankOpenAPIv2, refPrefix: "#/definitions/", schemas: map[string]any{}, patchable: map[string]any{}}
 	for name, schema := range swagger.Definitions {
-		document.schemas[name] = apiSchema{schema, schema.Extensions[kindExtension]}
+		document.schemas[name] = schema.Extensions[kindExtension]
 	}
 	if swagger.Paths != nil {
 		for route, item := range swagger.Paths.Paths {

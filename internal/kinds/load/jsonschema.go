@@ -1,0 +1,87 @@
+package load
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// CheckSchema reports why a text could not serve as the JSON schema of a kind.
+func (c *Catalog) CheckSchema(name string, text []byte) error {
+	_, err := c.buildJSONSchema(Bytes(name, text), kinds.Names{}, "")
+	return err
+}
+
+// buildJSONSchema reads a file as the CRD's schema that it was made from.
+func (c *Catalog) buildJSONSchema(file File, names kinds.Names, version string) (*kinds.Kind, error) {
+	schema, err := readSchemaFile(file)
+	if err != nil {
+		return nil, err
+	}
+	if schema.Kind() != tree.Object {
+		return nil, fmt.Errorf("%s: the file holds %s, and no schema", file.Name, schema.Describe())
+	}
+	schema, hasRef := asCRDSchema(schema)
+	builder := &kinds.Builder{ObjectMeta: c.release.objectMeta}
+	if hasRef || schema.Get("$schema") != nil { // written as a JSON schema, not converted
+		builder.Resolve = newResolver(c.release, file, func() (*tree.Value, error) { return schema, nil }, nil).resolve
+	}
+	if !hasRef && !declaresContent(schema) {
+		// Made from a CRD of before v1, which kept every field unless it said otherwise.
+		schema = schema.With("x-kubernetes-preserve-unknown-fields", tree.NewBool(true, schema.Pos()))
+	}
+	root, err := builder.Resource(schema, nil)
+	if err != nil {
+		return nil, err
+	}
+	names.Kind = spelledIn(root, names.Kind)
+	return &kinds.Kind{Names: names, APIVersion: kinds.JoinAPIVersion(names.Group, version), Root: root,
+		Minor: c.release.data.Minor(), StatusSubresource: root.Property("status") != nil}, nil
+}
+
+func declaresContent(schema *tree.Value) bool {
+	return schema.Get("properties").Without("apiVersion", "kind", "metadata").Len() > 0 || schema.Get("additionalProperties").Kind() == tree.Object
+}
+
+// asCRDSchema undoes the conversion of a CRD's schema. That writes int-or-string
+// as a oneOf, and adds "additionalProperties: false" beside each key "properties":
+// to a free-form object too, and as a stray entry where the key is a field's name.
+func asCRDSchema(schema *tree.Value) (_ *tree.Value, hasRef bool) {
+	schema = schema.Rewrite(func(part *tree.Value) *tree.Value {
+		hasRef = hasRef || part.Get("$ref").Kind() == tree.String
+		if isIntOrString(part.Get("oneOf").Items()) {
+			part = part.Without("oneOf").With("x-kubernetes-int-or-string", tree.NewBool(true, part.Pos()))
+		}
+		if closed := part.Get("additionalProperties"); closed.Kind() == tree.Bool && !closed.IsTrue() {
+			part = part.Without("additionalProperties")
+		}
+		return part
+	})
+	return schema, hasRef
+}
+
+func isIntOrString(branches []*tree.Value) bool {
+	isOnly := func(name string) func(*tree.Value) bool {
+		return func(branch *tree.Value) bool { return branch.Len() == 1 && branch.Get("type").Text() == name }
+	}
+	return len(branches) == 2 && slices.ContainsFunc(branches, isOnly("string")) && slices.ContainsFunc(branches, isOnly("integer"))
+}
+
+// spelledIn returns a kind's name with the capitals that its schema gives it: in
+// the enum of the field kind, or as the first word of the description.
+func spelledIn(root *kinds.Node, lowerCase string) string {
+	word, _, _ := strings.Cut(root.Description, " ")
+	if enum := root.Field("kind").Enum; len(enum) == 1 {
+		word = enum[0].Text()
+	} else if !strings.ContainsFunc(word, unicode.IsLower) {
+		return lowerCase // a heading, or an acronym that the kind may spell otherwise
+	}
+	if strings.ToLower(word) == lowerCase && len(word) == len(lowerCase) {
+		return word
+	}
+	return lowerCase
+}
