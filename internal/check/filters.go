@@ -5,45 +5,25 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
-
-// CodeInfo describes a diagnostic code in a line.
-type CodeInfo struct {
-	Code        diag.Code
-	Description string
-}
-
-// Codes returns every diagnostic code.
-func Codes() []CodeInfo {
-	return []CodeInfo{
-		{diag.CodeSyntax, "The file is not valid YAML or JSON, or is past a limit."},
-		{diag.CodeDuplicateKey, "A key is repeated, and a value is lost."},
-		{diag.CodeUnknownField, "The schema has no such field."},
-		{diag.CodeType, "The value has the wrong type."},
-		{diag.CodeRequired, "A required field is missing."},
-		{diag.CodeValue, "The API server refuses the value."},
-		{diag.CodeCEL, "A CEL rule of the CRD fails."},
-		{diag.CodeRemovedAPI, "The API has been removed from Kubernetes."},
-		{diag.CodeDeprecatedAPI, "The API is deprecated."},
-		{diag.CodeMissingSchema, "There is no usable schema for the kind."},
-		{diag.CodeTerraform, "The Terraform code cannot be evaluated, or the provider refuses it."},
-	}
-}
 
 // filters are the flags that narrow what is judged and what is reported.
 type filters struct {
 	skip         []string
 	ignore       []ignoreRule
 	placeholders bool
+	notes        []string
 }
 
 type ignoreRule struct {
 	code diag.Code
-	path *regexp.Regexp // nil for everywhere
+	path fieldpath.Pattern // empty for everywhere
 }
 
 func newFilters(options Options) (filters, error) {
@@ -65,10 +45,10 @@ func newFilters(options Options) (filters, error) {
 		}
 		rule := ignoreRule{code: diag.Code(code)}
 		if field != "" {
-			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimPrefix(field, ".")), `\[\*\]`, `\[\d+\]`)
 			var err error
-			if rule.path, err = regexp.Compile(`^` + pattern + `($|[.\[])`); err != nil {
-				return f, fmt.Errorf("--ignore %q: %w", text, err)
+			if rule.path, err = fieldpath.ParseLenient(field); err != nil {
+				f.notes = append(f.notes, fmt.Sprintf("--ignore %q matches nothing: %v", text, err))
+				continue
 			}
 		}
 		f.ignore = append(f.ignore, rule)
@@ -84,12 +64,12 @@ func (f filters) skips(apiVersion, kind string) bool {
 
 func (f filters) ignores(found diag.Diagnostic) bool {
 	return slices.ContainsFunc(f.ignore, func(rule ignoreRule) bool {
-		return rule.code == found.Code && (rule.path == nil || rule.path.MatchString(found.Path.String()))
+		return rule.code == found.Code && rule.path.Covers(found.Path)
 	})
 }
 
 // placeholder is envsubst's and Flux's ${NAME}, also with a default or another operator.
-var placeholder = lazyRegexp(`\$\{#?[A-Za-z_]\w*([:=\-+?#%/^,][^}]*)?\}`)
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{#?[A-Za-z_]\w*([:=\-+?#%/^,][^}]*)?\}`) })
 
 // withUnknowns makes unknown what another tool fills in before the server sees it.
 func (f filters) withUnknowns(resource *tree.Value) *tree.Value {

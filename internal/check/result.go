@@ -1,9 +1,14 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // Status is the verdict on a resource.
@@ -26,6 +31,8 @@ type Result struct {
 	Address string
 	// Source is the template that Helm made the document from.
 	Source string
+	// Root is the folder of the kustomization that built the resource.
+	Root   string
 	Status Status
 	// Reason says why a resource was skipped or a file ignored.
 	Reason      string
@@ -38,39 +45,92 @@ type Result struct {
 	// It is nil where that makes no difference.
 	Written *tree.Value
 
-	skip skipCause
+	skip input.Skip
 }
 
 // LacksCRD reports whether the resource was skipped because no CRD defines its kind.
-func (result *Result) LacksCRD() bool { return result.skip == skippedForNoSchema }
+func (result *Result) LacksCRD() bool {
+	return result.skip == input.NoSchema && result.Status == Skipped
+}
 
 // IsSkippedOnRequest reports whether the resource matches --skip.
-func (result *Result) IsSkippedOnRequest() bool { return result.skip == skippedOnRequest }
-
-// skipCause sorts skipped resources for the notes of a summary.
-type skipCause uint8
-
-const (
-	notSkipped skipCause = iota
-	skippedOnRequest
-	skippedForNoSchema
-	skippedAsUnknown
-)
+func (result *Result) IsSkippedOnRequest() bool { return result.skip == input.OnRequest }
 
 // Diagnostic is a diagnostic with the text that it points at.
 type Diagnostic struct {
 	diag.Diagnostic
 	// Excerpt is nil where the text may hold a secret.
-	Excerpt *Excerpt
+	Excerpt *source.Excerpt
 }
 
-// Summary counts the results of a run.
-type Summary struct {
-	Valid, Invalid, Skipped int
-	Warnings                int
-	// Notes tell what was passed over, a sentence each.
-	Notes []string
+// result turns the verdict on a resource into what is reported.
+func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
+	result := Result{
+		File: resource.Pos.Position().File, Line: int(resource.Pos.Line),
+		APIVersion: verdict.APIVersion, Kind: verdict.Kind,
+		Namespace: shown(verdict.Value, "metadata", "namespace"), Name: shown(verdict.Value, "metadata", "name"),
+		Address: resource.Address, Source: resource.Template, Root: resource.Root,
+		Status: Valid, Reason: verdict.Reason, skip: verdict.Skip,
+		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written,
+	}
+	if verdict.Skip == input.NotForCluster {
+		result.Status = Ignored
+	} else if verdict.Schema == nil {
+		result.Status = Skipped
+	}
+	r.report(&result, resource, findings.Sorted(verdict.Diagnostics))
+	return result
 }
 
-// Total returns the number of results, ignored files aside.
-func (s Summary) Total() int { return s.Valid + s.Invalid + s.Skipped }
+// report adds to a result the diagnostics that neither a flag nor a comment drops.
+func (r *Run) report(result *Result, resource *input.Resource, found diag.List) {
+	if len(found) == 0 {
+		return
+	}
+	var lines *source.Lines
+	if resource.Excerpts != nil {
+		lines = resource.Excerpts()
+	}
+	comments := newComments(resource, result.Value)
+	for _, diagnostic := range found {
+		if r.filters.ignores(diagnostic) || comments.ignores(diagnostic) {
+			continue
+		}
+		if diagnostic.Severity == diag.Error {
+			result.Status, result.Reason = Invalid, ""
+		}
+		if diagnostic.Code == diag.CodeUnknownField && diagnostic.Help == "" && result.Schema != nil {
+			diagnostic.Help = r.fieldHelp(result.Schema, diagnostic)
+		}
+		diagnostic.Path = withShortKeys(diagnostic.Path)
+		result.Diagnostics = append(result.Diagnostics, Diagnostic{Diagnostic: diagnostic, Excerpt: lines.Excerpt(diagnostic.Position)})
+	}
+}
+
+// Every finding below a key repeats it. A path keeps keys as long as the longest
+// valid label key until it has used its room, and short ones after that.
+const (
+	longestKey = 317
+	pathRoom   = 1024
+	crowdedKey = 24
+)
+
+func withShortKeys(path diag.Path) diag.Path {
+	used, shortened := 0, path
+	for i, step := range path {
+		key, _ := step.Key()
+		limit := longestKey
+		if used > pathRoom {
+			limit = crowdedKey
+		}
+		if len(key) > limit {
+			if &shortened[0] == &path[0] {
+				shortened = slices.Clone(path)
+			}
+			key = tree.Shorten(key, limit)
+			shortened[i] = diag.Key(key)
+		}
+		used += len(key)
+	}
+	return shortened
+}

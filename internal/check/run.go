@@ -1,19 +1,24 @@
-// Package check is the command's pipeline: find the files, index their CRDs,
-// judge the documents on all cores, and hand over the results in order.
+// Package check is the command's pipeline. [Prepare] finds the files, lets each
+// input claim its own and indexes all schemas. [Run.Each] then judges the
+// resources on all cores, and hands over the results in order.
 package check
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/check/input/helm"
+	"github.com/morphcheck/morphcheck/internal/check/input/kustomize"
+	"github.com/morphcheck/morphcheck/internal/check/input/plain"
+	"github.com/morphcheck/morphcheck/internal/check/input/tfinput"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 	"github.com/morphcheck/morphcheck/validate"
 )
 
@@ -22,21 +27,26 @@ type Options struct {
 	CRDs                []string
 	KubernetesVersion   string
 	Skip, Ignore        []string
-	Exclude             []Glob
+	Exclude             []input.Glob
 	VarFiles            []string
 	AllowMissingSchemas bool
 	Placeholders        bool
+
 	// TypesOnly judges fields and types, and no constraint.
 	TypesOnly bool
-	Stdin     io.Reader
+	// Arrays reads the items of a top-level array as resources, which kubectl refuses.
+	Arrays bool
+	// FS holds the paths that are checked, and AllowAbsent passes over one that it lacks.
+	FS          source.FS
+	AllowAbsent bool
+	Stdin       io.Reader
 }
 
 // Run is a prepared check.
 type Run struct {
 	options   Options
 	filters   filters
-	inputs    []*input
-	terraform *terraformSources
+	files     *input.Files
 	registry  *kinds.Registry
 	validator *validate.Validator
 }
@@ -53,55 +63,29 @@ func Prepare(paths []string, options Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.inputs, err = findInputs(paths, options); err != nil {
+	if r.files, err = claimFiles(paths, options, schemas); err != nil {
 		return nil, err
 	}
-	markUnrendered(r.inputs)
-	if err = r.loadTerraform(schemas); err != nil {
-		return nil, err
-	}
-	var files []load.File
-	for _, file := range r.inputs {
-		if file.ignored == "" && !isTerraform(file.name) {
-			files = append(files, load.File{Name: file.name, Read: file.read, Fallback: true})
-		}
-	}
-	_, _ = schemas.Add(files) // an unreadable file fails when its turn comes
 	r.registry = schemas.Registry()
 	return r, nil
 }
 
-func loadSchemas(options Options) (*load.Catalog, error) {
-	schemas, err := load.New(options.KubernetesVersion)
+// claimFiles finds the files below paths, and gives each to the first input that wants it.
+func claimFiles(paths []string, options Options, schemas *load.Catalog) (*input.Files, error) {
+	files, err := input.Find(paths, input.Search{FS: options.FS, Stdin: options.Stdin, Exclude: options.Exclude, AllowAbsent: options.AllowAbsent,
+		Wants: func(name string) bool {
+			return yamljson.HasManifestExtension(name) || tfinput.IsCode(name) || kustomize.IsKustomization(name)
+		}})
 	if err != nil {
 		return nil, err
 	}
-	var files []load.File
-	var ends []int
-	for _, path := range options.CRDs {
-		found, err := load.Path(path)
-		if err != nil {
-			return nil, fmt.Errorf("--crd: %w", err)
+	terraform := &tfinput.Input{VarFiles: options.VarFiles}
+	for _, in := range []input.Input{&helm.Input{}, kustomize.Unbuilt{}, terraform, &plain.Input{Unpack: terraform.Planned, Arrays: options.Arrays}} {
+		if err := in.Claim(files, schemas); err != nil {
+			return nil, err
 		}
-		files = append(files, found...)
-		ends = append(ends, len(files))
 	}
-	indexes, err := schemas.Add(files)
-	if err != nil {
-		return nil, fmt.Errorf("--crd: %w", err)
-	}
-	start := 0
-	for i, end := range ends {
-		if own := indexes[start:end]; !slices.ContainsFunc(own, func(index load.Index) bool { return len(index.Entries) > 0 }) {
-			problems := []error{fmt.Errorf("--crd %s: found no usable CRD or OpenAPI document there", options.CRDs[i])}
-			for _, index := range own {
-				problems = append(problems, index.Problems.Err())
-			}
-			return nil, errors.Join(problems...)
-		}
-		start = end
-	}
-	return schemas, nil
+	return files, nil
 }
 
 // Registry returns the run's schemas.
@@ -110,103 +94,54 @@ func (r *Run) Registry() *kinds.Registry { return r.registry }
 // Problems returns what is wrong with the schema sources that could not be used.
 func (r *Run) Problems() diag.List { return r.registry.Problems() }
 
-// A job is a share of one file's work. Its results come in order.
-type job struct {
-	file    *input
-	work    func() []Result
-	results chan []Result
+// judged is a batch with the result of each of its resources.
+type judged struct {
+	resources []input.Resource
+	results   []Result
 }
 
-// Each passes every result to emit, sorted by file and position. Only a few jobs
-// are in flight at once, so memory follows the largest file, not the run.
+// Each passes every result to emit, sorted by file and position. A file that
+// cannot be read is an invalid result, and an error too.
 func (r *Run) Each(emit func(Result)) (Summary, error) {
-	workers := runtime.GOMAXPROCS(0)
-	ordered, pending := make(chan job, 4*workers), make(chan job, 4*workers)
-	for range workers {
-		go func() {
-			for job := range pending {
-				job.results <- job.work()
-			}
-		}()
+	counts := tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.files.Notes())}, missing: map[KindCount]int{}}
+	pass := func(result Result) {
+		counts.count(&result)
+		emit(result)
 	}
 	var unreadable []error
-	go func() {
-		defer close(ordered)
-		defer close(pending)
-		for _, file := range r.inputs {
-			submit := func(work func() []Result) {
-				next := job{file, work, make(chan []Result, 1)}
-				ordered <- next
-				pending <- next
+	objects, empty := firstLines{}, true
+	schedule(r.files, r.judgeBatch, func(batch judged) {
+		for i, result := range batch.results {
+			if resource := &batch.resources[i]; resource.WarnIfRepeated {
+				r.report(&result, resource, objects.repeated(&result))
 			}
-			unreadable = append(unreadable, r.divide(file, submit))
-			ordered <- job{file: file} // marks the end of the file
-		}
-	}()
-
-	counts := tally{kinds: map[string]bool{}}
-	empty := true
-	for job := range ordered {
-		if job.work == nil {
-			if empty {
-				counts.pass(emit, Result{File: job.file.name, Status: Ignored, Reason: job.file.whyIgnored()})
-			}
-			empty = true
-			continue
-		}
-		for _, result := range <-job.results {
-			counts.pass(emit, result)
+			pass(result)
 			empty = false
 		}
-	}
-	return counts.summary(), errors.Join(unreadable...)
-}
-
-type tally struct {
-	Summary
-	kinds      map[string]bool
-	unknown    int
-	unrendered bool
-}
-
-func (t *tally) pass(emit func(Result), result Result) {
-	switch result.Status {
-	case Valid:
-		t.Valid++
-	case Invalid:
-		t.Invalid++
-	case Skipped:
-		t.Skipped++
-	case Ignored:
-		t.unrendered = t.unrendered || isUnrendered(result.Reason)
-	}
-	switch result.skip {
-	case skippedForNoSchema:
-		t.kinds[result.APIVersion+"/"+result.Kind] = true
-	case skippedAsUnknown:
-		t.unknown++
-	}
-	for _, found := range result.Diagnostics {
-		if found.Severity == diag.Warning {
-			t.Warnings++
+	}, func(file *input.File, err error) {
+		if err != nil {
+			unreadable = append(unreadable, input.Unreadable(file.Name, err))
+			pass(Result{File: file.Name, Line: 1, Status: Invalid, Diagnostics: []Diagnostic{{
+				Diagnostic: input.Failure(diag.CodeSyntax, input.Start(file.Name), "cannot read the file: "+source.Cause(err).Error()).Found[0]}}})
+		} else if empty {
+			pass(Result{File: file.Name, Status: Ignored, Reason: cmp.Or(file.Ignored, "holds no Kubernetes resource")})
 		}
-	}
-	emit(result)
+		if empty = true; len(objects) > 0 {
+			objects = firstLines{}
+		}
+	})
+	return counts.summary(r.options.AllowMissingSchemas), errors.Join(unreadable...)
 }
 
-func (t *tally) summary() Summary {
-	if t.unrendered {
-		t.Notes = append(t.Notes, "kustomizations, their patches and Helm templates are not rendered; pipe in the output, "+
-			"as in: kustomize build DIR | morphcheck, or: helm template CHART | morphcheck")
+func (r *Run) judgeBatch(_ *input.File, resources []input.Resource) judged {
+	results := make([]Result, len(resources))
+	for i := range resources {
+		results[i] = r.result(&resources[i], r.decide(&resources[i]))
 	}
-	if len(t.kinds) > 0 {
-		t.Notes = append(t.Notes, "not checked, for lack of a CRD: "+strings.Join(slices.Sorted(maps.Keys(t.kinds)), ", "))
-	}
-	switch {
-	case t.unknown == 1:
-		t.Notes = append(t.Notes, "1 resource could not be checked; --verbose says why")
-	case t.unknown > 1:
-		t.Notes = append(t.Notes, fmt.Sprintf("%d resources could not be checked; --verbose says why", t.unknown))
-	}
-	return t.Summary
+	return judged{resources, results}
+}
+
+// NewGlob is [input.NewGlob].
+func NewGlob(pattern, base string, anchored bool) (input.Glob, error) {
+	return input.NewGlob(pattern, base, anchored)
 }

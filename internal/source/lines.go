@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // An excerpt shows at most this many characters before and after its column.
@@ -51,6 +52,23 @@ func LinesAt(text []byte, start tree.Pos) *Lines {
 		}
 		return text, start
 	}}
+}
+
+// LinesOfResources returns the lines of a document with what is secret in its
+// resources hidden. A Secret hides all of it, since a value may have slipped anywhere.
+func LinesOfResources(document yamljson.Document, resources []yamljson.Resource) *Lines {
+	lines, repeatsKeys := LinesAt(document.Text, document.Start), false
+	for _, resource := range resources {
+		repeatsKeys = repeatsKeys || len(resource.Warnings) > 0
+		if lines.HideSecrets(resource.Value); IsSecret(resource.Value) {
+			lines.HideFile(document.Start.Position().File)
+		}
+	}
+	// What a repeated key has overwritten is in no tree, and an anchor shares a value with other lines.
+	if (repeatsKeys || bytes.ContainsRune(document.Text, '&')) && (namesSecret(document.Text) && dataKey().Match(document.Text)) {
+		lines.HideFile(document.Start.Position().File)
+	}
+	return lines
 }
 
 // Hide keeps the lines of a file from first to last out of excerpts.

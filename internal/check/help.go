@@ -1,0 +1,49 @@
+package check
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+)
+
+// fieldHelp gives the command that lists the fields beside an unknown one.
+func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
+	node, declared := handle.Node(), diag.Path{diag.Key("KIND")}
+	for _, step := range unknown.Path[:max(len(unknown.Path)-1, 0)] {
+		if key, isKey := step.Key(); isKey && node.Property(key) != nil {
+			node, declared = node.Field(key), append(declared, step)
+		} else {
+			node = node.Element()
+		}
+	}
+	words := []string{"morphcheck", "explain"}
+	if file := handle.File(); file != "" {
+		words = append(words, "--crd", shellWord(r.sourceOf(file)))
+	}
+	words = append(words, shellWord(r.registry.Spelling(handle)+strings.TrimPrefix(declared.String(), "KIND")))
+	action := "remove it"
+	if unknown.Suggestion != "" {
+		action = "rename it"
+	}
+	return action + ", or list the fields with: " + strings.Join(words, " ")
+}
+
+// sourceOf returns the --crd path that a schema's file was found under. A CRD
+// among the inputs has none, and is named itself.
+func (r *Run) sourceOf(file string) string {
+	for _, path := range r.options.CRDs {
+		if below, err := filepath.Rel(path, file); err == nil && filepath.IsLocal(below) {
+			return path
+		}
+	}
+	return file
+}
+
+func shellWord(text string) string {
+	if strings.ContainsAny(text, " \t\n\"'`$&|;<>()[]{}*?!#~") {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	return text
+}

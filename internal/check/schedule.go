@@ -1,0 +1,61 @@
+package check
+
+import (
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/morphcheck/morphcheck/internal/check/input"
+)
+
+// jobsPerWorker bounds the work in flight, so that memory follows the largest file and not the run.
+const jobsPerWorker = 4
+
+type job[T any] struct {
+	file  *input.File
+	batch input.Batch
+	done  chan T
+	// err is set on the job that ends a file, which has no batch, if the file cannot be read.
+	err error
+}
+
+// schedule calls work on the resources of all files, a batch at a time and on
+// all cores. It then passes each outcome to take, and the end of each file to
+// finish, in order and on the caller's goroutine.
+func schedule[T any](files *input.Files, work func(*input.File, []input.Resource) T, take func(T), finish func(*input.File, error)) {
+	workers := runtime.GOMAXPROCS(0)
+	ordered, pending := make(chan job[T], jobsPerWorker*workers), make(chan job[T], jobsPerWorker*workers)
+	var group errgroup.Group
+	for range workers { // they last, since a new goroutine would grow its stack for each batch
+		group.Go(func() error {
+			for next := range pending {
+				next.done <- work(next.file, next.batch())
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		defer close(ordered)
+		defer close(pending)
+		for _, file := range files.Sorted() {
+			end := job[T]{file: file}
+			if file.Ignored == "" {
+				end.err = file.Owner.Split(file, func(batch input.Batch) {
+					next := job[T]{file: file, batch: batch, done: make(chan T, 1)}
+					ordered <- next
+					pending <- next
+				})
+			}
+			ordered <- end
+		}
+		return nil
+	})
+	for next := range ordered {
+		if next.batch == nil {
+			finish(next.file, next.err)
+		} else {
+			take(<-next.done)
+		}
+	}
+	_ = group.Wait() // errors travel with the jobs
+}

@@ -1,0 +1,80 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/check/input"
+)
+
+// Summary counts the results of a run.
+type Summary struct {
+	Valid, Invalid, Skipped int
+	Warnings                int
+	// MissingKinds are the custom kinds that no schema defines, whether their
+	// resources were skipped or failed, the most used first.
+	MissingKinds []KindCount
+	// Notes tell what was passed over, a sentence each.
+	Notes []string
+}
+
+// KindCount is the number of resources of one kind.
+type KindCount struct {
+	APIVersion, Kind string
+	Count            int
+}
+
+// Total returns the number of results, ignored files aside.
+func (s Summary) Total() int { return s.Valid + s.Invalid + s.Skipped }
+
+type tally struct {
+	Summary
+	missing map[KindCount]int
+	unknown int
+}
+
+func (t *tally) count(result *Result) {
+	switch result.Status {
+	case Valid:
+		t.Valid++
+	case Invalid:
+		t.Invalid++
+	case Skipped:
+		t.Skipped++
+	}
+	if result.skip == input.NoSchema {
+		t.missing[KindCount{APIVersion: result.APIVersion, Kind: result.Kind}]++
+	} else if result.skip == input.Unknown && result.Status == Skipped {
+		t.unknown++
+	}
+	for _, found := range result.Diagnostics {
+		if found.Severity == diag.Warning {
+			t.Warnings++
+		}
+	}
+}
+
+func (t *tally) summary(skipsMissing bool) Summary {
+	var names []string
+	for kind := range maps.Keys(t.missing) {
+		kind.Count = t.missing[kind]
+		t.MissingKinds, names = append(t.MissingKinds, kind), append(names, kind.APIVersion+"/"+kind.Kind)
+	}
+	slices.SortFunc(t.MissingKinds, func(a, b KindCount) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
+	})
+	if slices.Sort(names); skipsMissing && len(names) > 0 {
+		t.Notes = append(t.Notes, "not checked, for lack of a CRD: "+strings.Join(names, ", "))
+	}
+	switch {
+	case t.unknown == 1:
+		t.Notes = append(t.Notes, "1 resource could not be checked; --verbose says why")
+	case t.unknown > 1:
+		t.Notes = append(t.Notes, fmt.Sprintf("%d resources could not be checked; --verbose says why", t.unknown))
+	}
+	return t.Summary
+}
