@@ -33,4 +33,6 @@ func (f firstLines) repeated(result *Result) diag.List {
 		Message: fmt.Sprintf("the same object is written at line %d, and this one overwrites it", first), Help: "rename or remove one of the two"}}
 }
 
-func isClusterScoped(handle *kinds.Handle) bool { return handle != nil && handle.Kind().Scope == kinds.ClusterScoped }
+func isClusterScoped(handle *kinds.Handle) bool {
+	return handle != nil && handle.Kind().Scope == kinds.ClusterScoped
+}

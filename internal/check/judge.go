@@ -1,26 +1,26 @@
 package check
 
 import (
+	"context"
 	"errors"
+	"fmt"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/findings"
-	"github.com/morphcheck/morphcheck/manifest"
-	"github.com/morphcheck/morphcheck/schema"
 )
 
 const reasonSkipFlag = "matches --skip"
 
 // decide gives the verdict on a resource.
-func (r *Run) decide(resource *input.Resource) input.Verdict {
+func (r *Run) decide(resource *input.Resource, judge input.Judge) input.Verdict {
 	switch {
 	case resource.Decide != nil:
-		verdict := resource.Decide(r.judge)
+		verdict := resource.Decide(judge)
 		if verdict.Schema == nil && r.filters.skips(verdict.APIVersion, verdict.Kind) {
 			verdict.Skip, verdict.Reason, verdict.Diagnostics = input.OnRequest, reasonSkipFlag, nil
 		}
@@ -28,15 +28,15 @@ func (r *Run) decide(resource *input.Resource) input.Verdict {
 	case resource.Value == nil:
 		return input.Verdict{Reason: "it cannot be parsed", Diagnostics: resource.Found}
 	}
-	verdict := r.judge(input.Request{Value: resource.Value})
+	verdict := judge(input.Request{Value: resource.Value})
 	if verdict.Schema != nil || len(verdict.Diagnostics) > 0 {
 		verdict.Diagnostics = append(verdict.Diagnostics, source.Redact(resource.Value, verdict.Schema.Node(), resource.Found)...)
 	}
 	return verdict
 }
 
-// judge is the run's [input.Judge].
-func (r *Run) judge(request input.Request) input.Verdict {
+// judge answers a request that comes from a file.
+func (r *Run) judge(file *input.File, request input.Request) input.Verdict {
 	value := r.filters.withUnknowns(request.Value)
 	verdict := input.Verdict{APIVersion: shown(value, "apiVersion"), Kind: shown(value, "kind"), Value: value}
 	if value != request.Value {
@@ -47,15 +47,53 @@ func (r *Run) judge(request input.Request) input.Verdict {
 		return verdict
 	}
 	var err error
-	if verdict.Schema, err = r.registry.For(value); err != nil {
+	if verdict.Schema, err = r.schemaOf(value); err != nil {
 		return r.withoutSchema(verdict, err)
 	}
 	var refused diag.List
 	if request.Send != nil {
 		verdict.Value, refused = request.Send(value, verdict.Schema.Kind())
 	}
-	verdict.Diagnostics = source.Redact(value, verdict.Schema.Node(), append(refused, r.diagnose(verdict.Value, verdict.Schema)...))
+	if verdict.Old = request.Old; verdict.Old == nil {
+		verdict.Old, verdict.AmbiguousBase = r.base.find(value, verdict.Schema.Kind(), file)
+	}
+	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: verdict.Schema.Kind(), Client: r.clientOf(request)}
+	verdict.Diagnostics = append(source.Redact(value, sent.Kind.Root, refused), r.diagnose(sent)...)
 	return verdict
+}
+
+// schemaOf falls back on the CRDs that the cluster holds.
+func (r *Run) schemaOf(value *tree.Value) (*kinds.Handle, error) {
+	handle, err := r.registry.For(value)
+	if r.base != nil && errors.Is(err, kinds.ErrNoSchema) {
+		if held, notHeld := r.base.registry.For(value); notHeld == nil {
+			return held, nil
+		}
+	}
+	return handle, err
+}
+
+func (r *Run) clientOf(request input.Request) client.Client {
+	switch {
+	case request.Client != nil:
+		return *request.Client
+	case request.Send != nil:
+		return client.Of(request.Value)
+	}
+	return r.kubectl
+}
+
+// kubectlFor returns the client that --apply names.
+func kubectlFor(apply string) (client.Client, error) {
+	switch apply {
+	case "":
+		return client.Kubectl, nil
+	case "server":
+		return client.KubectlServerSide, nil
+	case "client":
+		return client.KubectlClientSide, nil
+	}
+	return client.Kubectl, fmt.Errorf("--apply %q: choose server or client", apply)
 }
 
 func (r *Run) withoutSchema(verdict input.Verdict, err error) input.Verdict {
@@ -84,11 +122,11 @@ func shown(value *tree.Value, keys ...string) string {
 	return ""
 }
 
-func (r *Run) diagnose(value *tree.Value, handle *kinds.Handle) diag.List {
+func (r *Run) diagnose(request server.Request) diag.List {
 	if !r.options.TypesOnly {
-		return r.validator.Validate((*manifest.Value)(value), (*schema.Schema)(handle))
+		return r.server.Judge(context.Background(), request)
 	}
-	c := findings.New(value)
-	conform.Resource(c, value, handle.Kind(), conform.For(value))
-	return c.Diagnostics()
+	found := request.Client.Collector(request.Object)
+	request.Client.Request(found, request.Object, request.Kind)
+	return source.Redact(request.Object, request.Kind.Root, found.Diagnostics())
 }

@@ -34,7 +34,7 @@ type Result struct {
 	// Root is the folder of the kustomization that built the resource.
 	Root   string
 	Status Status
-	// Reason says why a resource was skipped or a file ignored.
+	// Reason says why a resource was skipped or judged as new, or a file ignored.
 	Reason      string
 	Diagnostics []Diagnostic
 
@@ -45,7 +45,11 @@ type Result struct {
 	// It is nil where that makes no difference.
 	Written *tree.Value
 
-	skip input.Skip
+	// Old is the object that the resource updates, if any.
+	Old *tree.Value
+
+	skip          input.Skip
+	ambiguousBase bool
 }
 
 // LacksCRD reports whether the resource was skipped because no CRD defines its kind.
@@ -71,7 +75,10 @@ func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
 		Namespace: shown(verdict.Value, "metadata", "namespace"), Name: shown(verdict.Value, "metadata", "name"),
 		Address: resource.Address, Source: resource.Template, Root: resource.Root,
 		Status: Valid, Reason: verdict.Reason, skip: verdict.Skip,
-		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written,
+		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written, Old: verdict.Old, ambiguousBase: verdict.AmbiguousBase,
+	}
+	if verdict.AmbiguousBase {
+		result.Reason = "judged as new, since the base has different objects of this name"
 	}
 	if verdict.Skip == input.NotForCluster {
 		result.Status = Ignored

@@ -17,9 +17,10 @@ import (
 	"github.com/morphcheck/morphcheck/internal/check/input/tfinput"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/server"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
-	"github.com/morphcheck/morphcheck/validate"
 )
 
 // Options are the command's flags.
@@ -31,6 +32,12 @@ type Options struct {
 	VarFiles            []string
 	AllowMissingSchemas bool
 	Placeholders        bool
+	// Apply is "server", "client", or empty if either may be used.
+	Apply string
+
+	// Base holds the paths of what the cluster has. If BaseRevision is set, so do the checked paths in it.
+	Base         []string
+	BaseRevision *source.FS
 
 	// TypesOnly judges fields and types, and no constraint.
 	TypesOnly bool
@@ -44,19 +51,24 @@ type Options struct {
 
 // Run is a prepared check.
 type Run struct {
-	options   Options
-	filters   filters
-	files     *input.Files
-	registry  *kinds.Registry
-	validator *validate.Validator
+	options  Options
+	filters  filters
+	files    *input.Files
+	registry *kinds.Registry
+	base     *base
+	server   server.Server
+	kubectl  client.Client
 }
 
 // Prepare finds the files below paths and indexes all schemas. An error means
 // that the check cannot run.
 func Prepare(paths []string, options Options) (*Run, error) {
-	r := &Run{options: options, validator: validate.New()}
+	r := &Run{options: options}
 	var err error
 	if r.filters, err = newFilters(options); err != nil {
+		return nil, err
+	}
+	if r.kubectl, err = kubectlFor(options.Apply); err != nil {
 		return nil, err
 	}
 	schemas, err := loadSchemas(options)
@@ -67,6 +79,9 @@ func Prepare(paths []string, options Options) (*Run, error) {
 		return nil, err
 	}
 	r.registry = schemas.Registry()
+	if r.base, err = r.loadBase(paths); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 
@@ -104,6 +119,9 @@ type judged struct {
 // cannot be read is an invalid result, and an error too.
 func (r *Run) Each(emit func(Result)) (Summary, error) {
 	counts := tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.files.Notes())}, missing: map[KindCount]int{}}
+	if r.base != nil {
+		counts.Notes = append(counts.Notes, r.base.notes...)
+	}
 	pass := func(result Result) {
 		counts.count(&result)
 		emit(result)
@@ -133,10 +151,11 @@ func (r *Run) Each(emit func(Result)) (Summary, error) {
 	return counts.summary(r.options.AllowMissingSchemas), errors.Join(unreadable...)
 }
 
-func (r *Run) judgeBatch(_ *input.File, resources []input.Resource) judged {
+func (r *Run) judgeBatch(file *input.File, resources []input.Resource) judged {
 	results := make([]Result, len(resources))
+	judge := func(request input.Request) input.Verdict { return r.judge(file, request) }
 	for i := range resources {
-		results[i] = r.result(&resources[i], r.decide(&resources[i]))
+		results[i] = r.result(&resources[i], r.decide(&resources[i], judge))
 	}
 	return judged{resources, results}
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -58,4 +59,23 @@ func schedule[T any](files *input.Files, work func(*input.File, []input.Resource
 		}
 	}
 	_ = group.Wait() // errors travel with the jobs
+}
+
+// eachResource reads all files, and passes their resources to visit in order, unjudged.
+func eachResource(files *input.Files, visit func(*input.File, *input.Resource)) error {
+	type batch struct {
+		file      *input.File
+		resources []input.Resource
+	}
+	var unreadable []error
+	schedule(files, func(file *input.File, resources []input.Resource) batch { return batch{file, resources} }, func(read batch) {
+		for i := range read.resources {
+			visit(read.file, &read.resources[i])
+		}
+	}, func(file *input.File, err error) {
+		if err != nil {
+			unreadable = append(unreadable, input.Unreadable(file.Name, err))
+		}
+	})
+	return errors.Join(unreadable...)
 }

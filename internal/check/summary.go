@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
 // Summary counts the results of a run.
@@ -33,8 +34,9 @@ func (s Summary) Total() int { return s.Valid + s.Invalid + s.Skipped }
 
 type tally struct {
 	Summary
-	missing map[KindCount]int
-	unknown int
+	missing  map[KindCount]int
+	unknown  int
+	unpaired []string
 }
 
 func (t *tally) count(result *Result) {
@@ -50,6 +52,9 @@ func (t *tally) count(result *Result) {
 		t.missing[KindCount{APIVersion: result.APIVersion, Kind: result.Kind}]++
 	} else if result.skip == input.Unknown && result.Status == Skipped {
 		t.unknown++
+	}
+	if result.ambiguousBase {
+		t.unpaired = append(t.unpaired, fmt.Sprintf("%s %s (%s:%d)", result.Kind, tree.Quote(result.Name), result.File, result.Line))
 	}
 	for _, found := range result.Diagnostics {
 		if found.Severity == diag.Warning {
@@ -70,6 +75,9 @@ func (t *tally) summary(skipsMissing bool) Summary {
 	if slices.Sort(names); skipsMissing && len(names) > 0 {
 		t.Notes = append(t.Notes, "not checked, for lack of a CRD: "+strings.Join(names, ", "))
 	}
+	if len(t.unpaired) > 0 {
+		t.Notes = append(t.Notes, "judged as new, since the base has different objects of the same name and the path does not choose one: "+someOf(t.unpaired))
+	}
 	switch {
 	case t.unknown == 1:
 		t.Notes = append(t.Notes, "1 resource could not be checked; --verbose says why")
@@ -77,4 +85,13 @@ func (t *tally) summary(skipsMissing bool) Summary {
 		t.Notes = append(t.Notes, fmt.Sprintf("%d resources could not be checked; --verbose says why", t.unknown))
 	}
 	return t.Summary
+}
+
+// someOf joins the first few of a list, and counts the rest.
+func someOf(items []string) string {
+	const listed = 5
+	if len(items) <= listed {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), len(items)-listed)
 }

@@ -63,6 +63,9 @@ func (f *Files) Unclaimed() iter.Seq[*File] {
 // At returns the file with an absolute path, or nil if it is not part of the run.
 func (f *Files) At(absolute string) *File { return f.byPath[absolute] }
 
+// IsPipe reports whether a path that the user gave could be read only once.
+func (f *Files) IsPipe(given string) bool { return f.At(given) != nil && f.At(given).Absolute == "" }
+
 // Add makes a file that another one refers to part of the run. It returns nil if that is excluded.
 func (f *Files) Add(name, absolute string) *File {
 	if file := f.At(absolute); file != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -59,6 +60,8 @@ type Request struct {
 	Value *tree.Value
 	// Old is the stored object, if the input knows it. Otherwise --base is asked.
 	Old *tree.Value
+	// Client is nil for kubectl, which sends as --apply says.
+	Client *client.Client
 	// Send, if set, returns what the client makes of Value, and what it refuses.
 	Send func(*tree.Value, *kinds.Kind) (*tree.Value, diag.List)
 }
@@ -73,6 +76,10 @@ type Verdict struct {
 	Skip        Skip
 	Reason      string
 	Diagnostics diag.List
+	// Old is the object that the value updates. AmbiguousBase is set if it was
+	// judged as new, since the base has different objects of its name.
+	Old           *tree.Value
+	AmbiguousBase bool
 }
 
 // Skip says why a resource was not judged.

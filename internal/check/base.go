@@ -1,0 +1,161 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// base is what the cluster holds. A nil *base holds nothing.
+type base struct {
+	// objects are indexed without their namespace, which counts only for some kinds.
+	objects map[objectKey][]baseObject
+	all     []*tree.Value
+	// registry has the CRDs among the objects.
+	registry *kinds.Registry
+	notes    []string
+}
+
+type baseObject struct {
+	value *tree.Value
+	file  *input.File
+}
+
+// loadBase reads --base, and the checked paths as an older revision has them.
+func (r *Run) loadBase(paths []string) (*base, error) {
+	options := r.options
+	if len(options.Base) == 0 && options.BaseRevision == nil {
+		return nil, nil
+	}
+	if slices.Contains(paths, "-") && slices.Contains(options.Base, "-") {
+		return nil, errors.New("standard input cannot be both the base and what is checked")
+	}
+	schemas, err := load.New(options.KubernetesVersion)
+	if err != nil {
+		return nil, err
+	}
+	b := &base{objects: map[objectKey][]baseObject{}}
+	options.Arrays, options.AllowAbsent = true, false
+	if err := b.read(options.Base, options, r.filters, schemas); err != nil {
+		return nil, fmt.Errorf("--base: %w", err)
+	}
+	if options.BaseRevision != nil {
+		options.FS, options.AllowAbsent = *options.BaseRevision, true
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" || r.files.IsPipe(path) })
+		if err := b.read(paths, options, r.filters, schemas); err != nil {
+			return nil, fmt.Errorf("--base-ref: %w", err)
+		}
+	}
+	b.registry = schemas.Registry()
+	return b, nil
+}
+
+func (b *base) read(paths []string, options Options, filters filters, schemas *load.Catalog) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	files, err := claimFiles(paths, options, schemas)
+	if err != nil {
+		return err
+	}
+	var broken []string
+	err = eachResource(files, func(file *input.File, resource *input.Resource) {
+		if resource.Value != nil {
+			b.add(filters.withUnknowns(resource.Value), file)
+		} else if resource.Found.HasErrors() {
+			broken = append(broken, resource.Found[0].Position.String())
+		}
+	})
+	if len(broken) > 0 {
+		b.notes = append(b.notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+someOf(broken))
+	}
+	return err
+}
+
+func (b *base) add(value *tree.Value, file *input.File) {
+	if key := keyOf(value); key.name != "" {
+		b.objects[key], b.all = append(b.objects[key], baseObject{value, file}), append(b.all, value)
+	}
+}
+
+func keyOf(value *tree.Value) objectKey {
+	group, _ := kinds.SplitAPIVersion(value.Get("apiVersion").Text())
+	return objectKey{group: group, kind: value.Get("kind").Text(), name: value.Dig("metadata", "name").Text()}
+}
+
+// find returns the object that a resource of a file updates, if any. It is
+// ambiguous if several differ, and the file's path does not choose among them.
+func (b *base) find(value *tree.Value, kind *kinds.Kind, file *input.File) (old *tree.Value, ambiguous bool) {
+	if b == nil {
+		return nil, false
+	}
+	var candidates []baseObject
+	for _, object := range b.objects[keyOf(value)] {
+		if kind.Scope == kinds.ClusterScoped || inSameNamespace(object.value, value) {
+			candidates = append(candidates, object)
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, false
+	}
+	if !areAlike(candidates) {
+		if candidates = atSamePath(candidates, file); len(candidates) == 0 || !areAlike(candidates) {
+			return nil, true
+		}
+	}
+	return candidates[0].value, false
+}
+
+func inSameNamespace(a, b *tree.Value) bool {
+	name := func(object *tree.Value) string {
+		namespace := object.Dig("metadata", "namespace")
+		if namespace.Text() == "" && !namespace.IsUnknown() {
+			return stored.DefaultNamespace
+		}
+		return namespace.Text()
+	}
+	return name(a) != "" && name(a) == name(b)
+}
+
+func areAlike(objects []baseObject) bool {
+	return !slices.ContainsFunc(objects[1:], func(other baseObject) bool { return !tree.Equal(other.value, objects[0].value) })
+}
+
+// atSamePath returns the objects whose path below the base is how the file's own
+// path ends. Of those it keeps the ones that share the most folders with it.
+func atSamePath(objects []baseObject, file *input.File) []baseObject {
+	var best []baseObject
+	most := 1
+	for _, object := range objects {
+		shared := sharedEnd(object.file.Absolute, file.Absolute)
+		if object.file.Relative == file.Relative && file.Relative != "" {
+			shared += len(file.Absolute) // more than any other can share
+		} else if shared <= strings.Count(object.file.Relative, "/") {
+			continue
+		}
+		if shared > most {
+			best, most = nil, shared
+		}
+		if shared == most {
+			best = append(best, object)
+		}
+	}
+	return best
+}
+
+// sharedEnd counts the names that two paths end in alike.
+func sharedEnd(a, b string) int {
+	shared := 0
+	for a != filepath.Dir(a) && a != "" && filepath.Base(a) == filepath.Base(b) {
+		a, b, shared = filepath.Dir(a), filepath.Dir(b), shared+1
+	}
+	return shared
+}
