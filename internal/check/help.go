@@ -21,6 +21,8 @@ func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
 	words := []string{"morphcheck", "explain"}
 	if file := handle.File(); file != "" {
 		words = append(words, "--crd", shellWord(r.sourceOf(file)))
+	} else if folder := handle.SchemaFolder(); folder != "" {
+		words = append(words, "--schemas", shellWord(folder))
 	}
 	words = append(words, shellWord(r.registry.Spelling(handle)+strings.TrimPrefix(declared.String(), "KIND")))
 	action := "remove it"

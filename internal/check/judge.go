@@ -98,7 +98,7 @@ func kubectlFor(apply string) (client.Client, error) {
 
 func (r *Run) withoutSchema(verdict input.Verdict, err error) input.Verdict {
 	var missing *kinds.LookupError
-	switch undefined := errors.Is(err, kinds.ErrNoSchema); {
+	switch undefined := kinds.LacksOnlySchema(err); {
 	case undefined && r.options.AllowMissingSchemas:
 		verdict.Skip, verdict.Reason = input.NoSchema, "no CRD defines its kind"
 	case errors.As(err, &missing):

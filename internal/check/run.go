@@ -25,7 +25,7 @@ import (
 
 // Options are the command's flags.
 type Options struct {
-	CRDs                []string
+	CRDs, Schemas       []string
 	KubernetesVersion   string
 	Skip, Ignore        []string
 	Exclude             []input.Glob
@@ -71,7 +71,7 @@ func Prepare(paths []string, options Options) (*Run, error) {
 	if r.kubectl, err = kubectlFor(options.Apply); err != nil {
 		return nil, err
 	}
-	schemas, err := loadSchemas(options)
+	schemas, err := loadSchemas(paths, options)
 	if err != nil {
 		return nil, err
 	}

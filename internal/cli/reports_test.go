@@ -45,7 +45,7 @@ func TestSARIFHasWhatItsSchemaRequires(t *testing.T) {
 	assert.Equal(t, "2.1.0", log.Version)
 	require.Len(t, log.Runs, 1)
 	assert.NotEmpty(t, log.Runs[0].Tool.Driver.Name)
-	require.Len(t, log.Runs[0].Results, 2)
+	require.Len(t, log.Runs[0].Results, 3)
 	for _, result := range log.Runs[0].Results {
 		assert.Equal(t, result.RuleID, log.Runs[0].Tool.Driver.Rules[result.RuleIndex].ID)
 		assert.Contains(t, []string{"error", "warning"}, result.Level)

@@ -122,6 +122,15 @@ func (f FS) IsDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
+// IsRepository reports whether a folder is the root of a git work tree.
+func (f FS) IsRepository(folder string) bool {
+	if folder == f.root {
+		return true
+	}
+	_, err := f.Stat(filepath.Join(folder, ".git"))
+	return err == nil
+}
+
 // ReadDir lists a folder, sorted by name.
 func (f FS) ReadDir(name string) ([]fs.DirEntry, error) {
 	return route(f, name, os.ReadDir, fs.ReadDir)
@@ -182,6 +191,17 @@ func Cause(err error) error {
 		return pathError.Err
 	}
 	return err
+}
+
+// Shown returns the name under which to show a file that another led to: from the
+// working directory, unless the other was given as an absolute path.
+func Shown(absolute, other string) string {
+	if working, err := filepath.Abs("."); err == nil && !filepath.IsAbs(other) {
+		if relative, err := filepath.Rel(working, absolute); err == nil {
+			return relative
+		}
+	}
+	return absolute
 }
 
 // A Digest tells whether a text that is read again is still the same.
