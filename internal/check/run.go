@@ -34,6 +34,8 @@ type Options struct {
 	Placeholders        bool
 	// Apply is "server", "client", or empty if either may be used.
 	Apply string
+	// FeatureGates are settings in the syntax of the server's flag.
+	FeatureGates []string
 
 	// Base holds the paths of what the cluster has. If BaseRevision is set, so do the checked paths in it.
 	Base         []string
@@ -80,6 +82,9 @@ func Prepare(paths []string, options Options) (*Run, error) {
 	}
 	r.registry = schemas.Registry()
 	if r.base, err = r.loadBase(paths); err != nil {
+		return nil, err
+	}
+	if err := r.configureServer(); err != nil {
 		return nil, err
 	}
 	return r, nil

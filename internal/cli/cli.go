@@ -91,6 +91,7 @@ Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
 	})
 	a.flags.addSchemaFlags(root)
 	a.flags.addInputFlags(root)
+	a.flags.addClusterFlags(root)
 	a.flags.addCheckFlags(root)
 	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand())
 	return root

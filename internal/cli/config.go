@@ -40,7 +40,7 @@ func (f *flags) applyConfig(command *cobra.Command) error {
 		"crd": &f.CRDs, "var-file": &f.VarFiles, "skip": &f.Skip, "ignore": &f.Ignore, "exclude": &exclude,
 		"kubernetes-version": &f.KubernetesVersion, "output": &f.output, "namespace": &f.namespace, "resource-type": &f.resourceType,
 		"allow-missing-schemas": &f.AllowMissingSchemas, "placeholders": &f.Placeholders, "fail-on-warning": &f.failOnWarning, "verbose": &f.verbose,
-		"default-path": &f.defaultPath,
+		"default-path": &f.defaultPath, "schemas": &f.Schemas, "base": &f.Base, "apply": &f.Apply, "feature-gates": &f.FeatureGates,
 	}
 	c := findings.New(config)
 	for _, field := range config.Fields() {
@@ -101,7 +101,7 @@ func set(c *findings.Collector, setting any, field tree.Field, folder string, gi
 
 // resolved makes the value of a key that takes a path start at the config file's folder.
 func resolved(key, text, folder string) string {
-	if (key == "crd" || key == "var-file" || key == "default-path") && !filepath.IsAbs(text) {
+	if slices.Contains([]string{"crd", "schemas", "base", "var-file", "default-path"}, key) && !filepath.IsAbs(text) {
 		return filepath.Join(folder, filepath.FromSlash(text))
 	}
 	return text

@@ -26,6 +26,7 @@ func (f *flags) addSchemaFlags(root *cobra.Command) {
 	releases := builtin.Releases()
 	set := root.PersistentFlags()
 	set.StringArrayVar(&f.CRDs, "crd", nil, "CRDs or an OpenAPI document, in a file or below a folder (repeatable `PATH`)")
+	set.StringArrayVar(&f.Schemas, "schemas", nil, "JSON schemas laid out as GROUP/kind_version.json below this `DIR` (repeatable)")
 	set.StringVarP(&f.KubernetesVersion, "kubernetes-version", "k", "",
 		fmt.Sprintf("check against release `1.N`, from %s to %s (default: the newest)", releases[0], releases[len(releases)-1]))
 	set.StringVar(&f.config, "config", "", "read this `FILE` in place of the nearest "+configName)
@@ -45,6 +46,15 @@ func (f *flags) addInputFlags(command *cobra.Command) {
 		codes = append(codes, string(info.Code))
 	}
 	offer(command, "ignore", codes)
+}
+
+// addClusterFlags adds the flags that describe the cluster, and how manifests get there.
+func (f *flags) addClusterFlags(command *cobra.Command) {
+	set := command.Flags()
+	set.StringArrayVar(&f.Base, "base", nil, "judge resources as updates of those in this `PATH`, which the cluster holds (repeatable)")
+	set.StringVar(&f.Apply, "apply", "", "say on which `SIDE` kubectl applies the manifests: server or client (default: either)")
+	set.StringArrayVar(&f.FeatureGates, "feature-gates", nil, "the API server's feature gates, as `NAME=BOOL,...` (repeatable)")
+	offer(command, "apply", []string{"server", "client"})
 }
 
 func (f *flags) addCheckFlags(root *cobra.Command) {
