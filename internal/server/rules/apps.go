@@ -27,8 +27,8 @@ func appsRules(t table) {
 	t.add("apps.v1.DaemonSetSpec", optional("revisionHistoryLimit", nonNegative))
 	t.add("apps.v1.DaemonSetUpdateStrategy", whole(daemonSetRollout))
 
-	t.add("apps.v1.StatefulSetSpec", optional("serviceName", dnsLabel).from(statefulSetServiceName),
-		optional("volumeClaimTemplates", each(func(c cursor) { c.get("metadata").need("name", dnsLabel) })).from(statefulSetTemplates))
+	t.add("apps.v1.StatefulSetSpec", optional("serviceName", dnsLabel).from(statefulSetServiceName).onCreate(),
+		optional("volumeClaimTemplates", each(func(c cursor) { c.get("metadata").need("name", dnsLabel) })).from(statefulSetTemplates).onCreate())
 	t.add("apps.v1.StatefulSetOrdinals", optional("start", nonNegative))
 	t.add("apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy",
 		optional("whenDeleted", oneOf("Retain", "Delete")), optional("whenScaled", oneOf("Retain", "Delete")))
@@ -38,7 +38,7 @@ func appsRules(t table) {
 		}
 	}))
 	t.add("apps.v1.RollingUpdateStatefulSetStrategy", optional("partition", nonNegative),
-		optional("maxUnavailable", countOrPercent, upTo100Percent, func(c cursor) { c.expect(!c.isZero(), "more than 0") }).from(statefulSetMaxUnavailable))
+		optional("maxUnavailable", countOrPercent, upTo100Percent, func(c cursor) { c.expect(!c.isZero(), "more than 0") }))
 
 	t.add("apps.v1.ControllerRevision", required("data", func(c cursor) { c.expect(c.value.Kind() == tree.Object, "an object") }), optional("revision", nonNegative))
 }
@@ -60,8 +60,8 @@ func progressDeadline(spec cursor) {
 	deadline, ready := spec.get("progressDeadlineSeconds"), spec.get("minReadySeconds")
 	if deadline.isSet() {
 		deadline.expect(deadline.int() > ready.int(), "more than minReadySeconds")
-	} else {
-		ready.expect(ready.int() < 600, "less than progressDeadlineSeconds, which is 600 by default")
+	} else if fallback := spec.orDefault("progressDeadlineSeconds"); ready.int() >= fallback.int() {
+		ready.must("less than progressDeadlineSeconds, which is " + fallback.show() + " by default")
 	}
 }
 

@@ -1,6 +1,10 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/morphcheck/morphcheck/internal/server/features"
+)
 
 func autoscalingRules(t table) {
 	t.add("autoscaling.v1.HorizontalPodAutoscaler autoscaling.v2.HorizontalPodAutoscaler", required("spec"))
@@ -23,7 +27,7 @@ func autoscalingRules(t table) {
 	t.add("autoscaling.v2.MetricTarget", required("type", oneOf("Utilization", "Value", "AverageValue")),
 		optional("value", positiveAmount), optional("averageValue", positiveAmount), optional("averageUtilization", positive))
 	t.add("autoscaling.v2.HPAScalingRules", optional("stabilizationWindowSeconds", between(0, 3600)),
-		optional("selectPolicy", oneOf("Max", "Min", "Disabled")), optional("tolerance", nonNegativeAmount).from(hpaTolerance),
+		optional("selectPolicy", oneOf("Max", "Min", "Disabled")), optional("tolerance", nonNegativeAmount),
 		whole(func(c cursor) {
 			if policies := c.get("policies"); policies.exists() { // only an absent list takes the default
 				policies.require("")
@@ -34,7 +38,7 @@ func autoscalingRules(t table) {
 }
 
 func replicaRange(spec cursor) {
-	if spec.since(hpaScaleToZero) {
+	if spec.enabled(features.HPAScaleToZero) {
 		spec.may("minReplicas", nonNegative, func(c cursor) {
 			wakes := c.int() > 0 || spec.root().get("metadata", "annotations", "autoscaling.alpha.kubernetes.io/metrics").exists()
 			for _, metric := range spec.get("metrics").items() {

@@ -15,6 +15,8 @@ const (
 	maxIndexedPodsOfLargeJob = 10_000
 	// A CronJob's name leaves room for the time that its Jobs' names end in.
 	maxCronJobName = 52
+
+	jobLabelPrefix = "batch.kubernetes.io/"
 )
 
 func batchRules(t table) {
@@ -24,8 +26,7 @@ func batchRules(t table) {
 		optional("parallelism", nonNegative), optional("completions", nonNegative), optional("activeDeadlineSeconds", nonNegative),
 		optional("backoffLimit", nonNegative), optional("backoffLimitPerIndex", nonNegative), optional("maxFailedIndexes", nonNegative),
 		optional("ttlSecondsAfterFinished", nonNegative),
-		optional("managedBy", maxLength(63), domainPrefixedPath).from(jobManagedBy),
-		unchecked("scheduling"),
+		optional("managedBy", maxLength(63), domainPrefixedPath),
 		whole(jobRestartPolicy), whole(indexedJob), whole(failurePolicy), whole(successPolicy))
 	t.add("batch.v1.PodFailurePolicy", optional("rules", maxItems(20)))
 	t.add("batch.v1.PodFailurePolicyRule", required("action"), optional("onPodConditions", maxItems(20)),
@@ -39,7 +40,7 @@ func batchRules(t table) {
 	t.add("batch.v1.CronJob", required("spec"), whole(func(c cursor) {
 		name, field := c.objectName()
 		field.expect(len(name) <= maxCronJobName, "short enough for a name of at most 52 characters")
-	}))
+	}).onCreate())
 	t.add("batch.v1.CronJobSpec", required("schedule", schedule), required("jobTemplate"), optional("timeZone", timeZone),
 		optional("startingDeadlineSeconds", nonNegative),
 		optional("successfulJobsHistoryLimit", nonNegative), optional("failedJobsHistoryLimit", nonNegative))
@@ -81,6 +82,9 @@ func jobSelector(spec cursor) {
 		selectsTemplate(spec)
 		return
 	}
+	if !spec.isCreate() {
+		return // the labels and the selector were generated then
+	}
 	name, field := spec.objectName()
 	field.expect(len(name) <= 63, "at most 63 characters long, since it becomes a label of the Job's pods")
 
@@ -104,7 +108,7 @@ func jobSelector(spec cursor) {
 
 // generatedLabel returns the value that the server gives a label of a Job's pods.
 func generatedLabel(key, jobName string) (string, bool) {
-	switch strings.TrimPrefix(key, "batch.kubernetes.io/") {
+	switch strings.TrimPrefix(key, jobLabelPrefix) {
 	case "job-name":
 		return jobName, true
 	case "controller-uid":

@@ -116,15 +116,15 @@ func (c cursor) isZero() bool {
 	return c.isSet() && n == 0 && c.int() == 0
 }
 
-// seen finds the repeats among texts, which may come from several lists.
-type seen struct {
+// textSet finds the repeats among texts, which may come from several lists.
+type textSet struct {
 	few   [8]string // spares most lists a map
 	count int
 	more  map[string]bool
 }
 
 // repeats adds a text, and reports whether it was there already.
-func (s *seen) repeats(text string) bool {
+func (s *textSet) repeats(text string) bool {
 	switch {
 	case s.has(text):
 		return true
@@ -139,15 +139,17 @@ func (s *seen) repeats(text string) bool {
 	return false
 }
 
-func (s *seen) has(text string) bool { return slices.Contains(s.few[:s.count], text) || s.more[text] }
+func (s *textSet) has(text string) bool {
+	return slices.Contains(s.few[:s.count], text) || s.more[text]
+}
 
-func (s *seen) all() iter.Seq[string] {
+func (s *textSet) all() iter.Seq[string] {
 	return slices.Values(slices.AppendSeq(slices.Clone(s.few[:s.count]), maps.Keys(s.more)))
 }
 
 // distinct reports each item of a list that repeats an earlier one, or its
 // field. What is unset or unknown repeats nothing.
-func (s *seen) distinct(list cursor, field ...string) {
+func (s *textSet) distinct(list cursor, field ...string) {
 	length := len(list.trail)
 	for i := range list.value.Items() {
 		if item := list.item(i).get(field...); item.knownSet() && !list.item(i).isDroppedVolume() && s.repeats(item.value.Literal()) {
@@ -158,7 +160,7 @@ func (s *seen) distinct(list cursor, field ...string) {
 }
 
 // collect adds a field of each item of a list.
-func (s *seen) collect(list cursor, field ...string) {
+func (s *textSet) collect(list cursor, field ...string) {
 	for _, item := range list.items() {
 		s.repeats(item.get(field...).text())
 	}
@@ -168,7 +170,7 @@ func (s *seen) collect(list cursor, field ...string) {
 const maxSuggested = 200
 
 // refer reports a text that is none of the collected names.
-func (s *seen) refer(c cursor, expected string) {
+func (s *textSet) refer(c cursor, expected string) {
 	if s.has(c.text()) {
 		return
 	}
@@ -181,7 +183,7 @@ func (s *seen) refer(c cursor, expected string) {
 func unique(field ...string) check {
 	return func(list cursor) {
 		if list.value.Len() > 1 {
-			new(seen).distinct(list, field...)
+			new(textSet).distinct(list, field...)
 		}
 	}
 }
@@ -190,19 +192,19 @@ func unique(field ...string) check {
 func uniqueBy(what string, identify func(cursor) string) check {
 	return func(list cursor) {
 		if list.value.Len() > 1 {
-			new(seen).distinctBy(list, what, identify)
+			new(textSet).distinctBy(list, what, identify)
 		}
 	}
 }
 
-func (s *seen) distinctBy(list cursor, what string, identify func(cursor) string) {
-	length, blind := len(list.trail), list.blind
+func (s *textSet) distinctBy(list cursor, what string, identify func(cursor) string) {
+	length, readUnknown := len(list.trail), list.readUnknown
 	for i := range list.value.Items() {
 		item := list.item(i)
-		if identity := identify(item); !list.blind && identity != "" && s.repeats(identity) {
+		if identity := identify(item); !list.readUnknown && identity != "" && s.repeats(identity) {
 			item.errorf("has the same %s as an earlier item", what)
 		}
-		list.trail, list.blind = list.trail[:length], blind
+		list.trail, list.readUnknown = list.trail[:length], readUnknown
 	}
 }
 

@@ -12,9 +12,7 @@ func clusterRules(t table) {
 	t.add("scheduling.v1.PriorityClass", whole(priorityClass))
 	t.add("node.v1.RuntimeClass", required("handler", dnsLabel))
 	t.add("node.v1.Scheduling", optional("nodeSelector", labels),
-		optional("tolerations", uniqueBy("key, operator, value and effect", func(c cursor) string {
-			return c.get("key").text() + " " + c.get("operator").text() + " " + c.get("value").text() + " " + c.get("effect").text()
-		})))
+		optional("tolerations", uniqueBy("key, operator, value and effect", tolerationIdentity)))
 	t.add("coordination.v1.LeaseSpec", optional("leaseDurationSeconds", positive), optional("leaseTransitions", nonNegative))
 
 	const aggregator = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1."

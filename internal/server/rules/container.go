@@ -1,6 +1,10 @@
 package rules
 
-import "k8s.io/apimachinery/pkg/util/validation"
+import (
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/morphcheck/morphcheck/internal/server/features"
+)
 
 func containerRules(t table) {
 	t.add("core.v1.Container",
@@ -14,17 +18,17 @@ func containerRules(t table) {
 		optional("volumeMounts", unique("mountPath")),
 		optional("volumeDevices", unique("name"), unique("devicePath")),
 		optional("resources", containerResources),
-		optional("resizePolicy", unique("resourceName")).from(inPlaceResize),
+		optional("resizePolicy", unique("resourceName")),
 		optional("livenessProbe", succeedsOnce),
 		optional("startupProbe", succeedsOnce),
 		optional("readinessProbe", within("terminationGracePeriodSeconds", forbidden("on a readiness probe"))),
-		optional("restartPolicy", oneOf("Always", "OnFailure", "Never")).from(containerRestartRules),
-		optional("restartPolicyRules", maxItems(20)).from(containerRestartRules),
+		optional("restartPolicy", oneOf("Always", "OnFailure", "Never")).when(func(r *run) bool { return r.enabled(features.ContainerRestartRules) }),
+		optional("restartPolicyRules", maxItems(20)),
 		whole(func(c cursor) {
 			if c.get("restartPolicyRules").isSet() {
 				c.get("restartPolicy").require("with restartPolicyRules")
 			}
-		}).from(containerRestartRules),
+		}),
 		whole(bidirectionalMounts), whole(devicesApartFromMounts),
 	)
 	t.add("core.v1.ContainerPort", required("containerPort", portNumber), optional("hostPort", portNumber), optional("name", portName))
@@ -41,13 +45,12 @@ func containerRules(t table) {
 	t.add("core.v1.Probe", optional("initialDelaySeconds", nonNegative), optional("timeoutSeconds", nonNegative),
 		optional("periodSeconds", nonNegative), optional("successThreshold", nonNegative), optional("failureThreshold", nonNegative),
 		optional("terminationGracePeriodSeconds", positive), whole(exactlyOne("exec", "httpGet", "tcpSocket", "grpc")))
-	t.add("core.v1.Lifecycle", unchecked("stopSignal"))
 	t.add("core.v1.LifecycleHandler", whole(exactlyOne("exec", "httpGet", "tcpSocket", "sleep")))
 	t.add("core.v1.ExecAction", required("command"))
-	t.add("core.v1.HTTPGetAction", required("port", portNumberOrName), unchecked("protocol"))
+	t.add("core.v1.HTTPGetAction", required("port", portNumberOrName))
 	t.add("core.v1.HTTPHeader", required("name", headerName))
 	t.add("core.v1.TCPSocketAction", required("port", portNumberOrName))
-	t.add("core.v1.GRPCAction", required("port", portNumber), unchecked("mode"))
+	t.add("core.v1.GRPCAction", required("port", portNumber))
 	t.add("core.v1.SleepAction", optional("seconds", nonNegative))
 }
 
@@ -60,9 +63,10 @@ func succeedsOnce(probe cursor) {
 }
 
 func recursiveReadOnly(mount cursor) {
-	if mode := mount.get("recursiveReadOnly"); mode.textOr("Disabled") != "Disabled" {
+	if mode := mount.get("recursiveReadOnly"); mode.text() != "" && mode.text() != "Disabled" {
 		mode.expect(mount.get("readOnly").isTrue(), `"Disabled" unless readOnly is true`)
-		mode.expect(mount.get("mountPropagation").textOr("None") == "None", `"Disabled" unless mountPropagation is "None"`)
+		propagation := mount.get("mountPropagation").text()
+		mode.expect(propagation == "" || propagation == "None", `"Disabled" unless mountPropagation is "None"`)
 	}
 }
 
@@ -79,7 +83,7 @@ func devicesApartFromMounts(container cursor) {
 	if !devices.knownSet() {
 		return
 	}
-	var names, paths seen
+	var names, paths textSet
 	names.collect(container.get("volumeMounts"), "name")
 	paths.collect(container.get("volumeMounts"), "mountPath")
 	devices.each(func(device cursor) {

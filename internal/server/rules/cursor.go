@@ -8,30 +8,9 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
-
-// run is the state of the check of one resource.
-type run struct {
-	collector *findings.Collector
-	kind      *kinds.Kind
-	resource  *tree.Value
-	// trail holds the way to each live cursor, so that none carries a path.
-	trail []crumb
-	// blind is set once the running check has read an unknown value.
-	blind bool
-	// reported holds the paths that have an error. They read as unknown.
-	reported map[string]bool
-	// claimTemplates holds the names of a StatefulSet's, once they are needed.
-	claimTemplates *seen
-}
-
-type crumb struct {
-	step diag.Step
-	from int32
-}
 
 // cursor is a value with its place and its schema. It reads as the server's Go
 // types do: what is absent or null is the zero value.
@@ -45,35 +24,23 @@ type cursor struct {
 	isKey   bool // stands for the key of a map entry
 }
 
-func start(c *findings.Collector, resource *tree.Value, kind *kinds.Kind) cursor {
-	return (&run{collector: c, kind: kind, resource: resource, trail: make([]crumb, 0, 32)}).root()
-}
-
-func (r *run) root() cursor { return cursor{run: r, value: r.resource, node: r.kind.Root} }
-
-// since reports whether the release has a feature on.
-func (r *run) since(minor int) bool { return r.kind.Minor >= minor }
-
-// isPod tells a Pod from a template of one.
-func (r *run) isPod() bool { return r.kind.Kind == "Pod" }
-
-// try runs checks up to the first that reports. What a check reads blinds only
+// try runs checks up to the first that reports. What a check reads silences only
 // that check, and the cursors that it makes end with it.
 func (c cursor) try(checks ...check) {
-	length, blind, found := len(c.trail), c.blind, c.collector.Len()
+	length, readUnknown, found := len(c.trail), c.readUnknown, c.errors
 	for _, check := range checks {
 		check(c)
-		c.trail, c.blind = c.trail[:length], blind
-		if c.collector.Len() > found {
+		c.trail, c.readUnknown = c.trail[:length], readUnknown
+		if c.errors > found {
 			return
 		}
 	}
 }
 
 func (c cursor) child(step diag.Step, value *tree.Value, node *kinds.Node) cursor {
-	c.trail = append(c.trail, crumb{step, c.place})
+	c.trail = append(c.trail, trailStep{step, c.place})
 	child := cursor{run: c.run, value: value, node: node, place: int32(len(c.trail))}
-	if c.unknown || value.IsUnknown() || value == nil && c.value.IsOpen() || c.reported != nil && c.reported[child.path().String()] {
+	if c.unknown || value.IsUnknown() || value == nil && c.value.IsOpen() || c.reportedSteps[step] && c.reported[child.path().String()] {
 		child.value, child.unknown = nil, true
 	}
 	return child
@@ -102,7 +69,9 @@ func (c cursor) field(key string, value *tree.Value) cursor {
 	}
 	property := c.node.Property(key)
 	if property == nil {
-		return c.child(diag.Key(key), value, c.node.Element())
+		entry := c.child(diag.Key(key), value, c.node.Element())
+		entry.pointer = entry.node != nil && entry.node.Shape == kinds.Quantity // an amount of 0 is one
+		return entry
 	}
 	child := c.child(diag.Key(key), value, property.Node)
 	child.pointer = property.Pointer
@@ -117,7 +86,7 @@ func (c cursor) item(i int) cursor {
 	return c.child(diag.Index(i), value, c.node.Item())
 }
 
-// items yields a list's items. An unknown read in one blinds the rest of the
+// items yields a list's items. An unknown read in one silences the rest of the
 // check; each is for items that are judged apart.
 func (c cursor) items() iter.Seq2[int, cursor] {
 	return func(yield func(int, cursor) bool) {
@@ -178,7 +147,7 @@ func (c cursor) key() cursor {
 
 func (c cursor) read() *tree.Value {
 	if c.unknown {
-		c.blind = true
+		c.readUnknown = true
 	}
 	return c.value
 }
@@ -190,11 +159,15 @@ func (c cursor) text() string {
 	return c.read().Text()
 }
 
-func (c cursor) textOr(fallback string) string {
-	if text := c.text(); text != "" {
-		return text
+// orDefault is get for a field whose default stands in if it is not set.
+func (c cursor) orDefault(key string) cursor {
+	field := c.get(key)
+	if !field.unknown && !field.knownSet() {
+		if fallback := stored.DefaultOf(c.node, key); fallback != nil {
+			field.value = fallback
+		}
 	}
-	return fallback
+	return field
 }
 
 func (c cursor) isText() bool  { return c.read().Kind() == tree.String }
@@ -206,13 +179,6 @@ func (c cursor) exists() bool { return c.read() != nil }
 
 func (c cursor) int() int64 { return c.wrapped(c.read()) }
 
-func (c cursor) intOr(fallback int64) int64 {
-	if c.isSet() {
-		return c.int()
-	}
-	return fallback
-}
-
 // wrapped returns an integer as server-side apply stores it.
 func (c cursor) wrapped(value *tree.Value) int64 {
 	n, _ := value.Int()
@@ -223,15 +189,24 @@ func (c cursor) wrapped(value *tree.Value) int64 {
 }
 
 // quantity rounds up to a thousandth, as the server does with amounts of resources.
-func (c cursor) quantity() *resource.Quantity {
-	quantity, _ := conform.Quantity(c.read())
+func (c cursor) quantity() amountOf {
+	quantity, _ := stored.Quantity(c.read())
 	quantity.RoundUp(resource.Milli)
-	return &quantity
+	return amountOf{quantity}
 }
+
+// amountOf is a quantity that can be compared without taking its address.
+type amountOf struct{ resource.Quantity }
+
+func (a amountOf) Cmp(other amountOf) int { return a.Quantity.Cmp(other.Quantity) }
+func (a amountOf) Sign() int              { return a.Quantity.Sign() }
+func (a amountOf) MilliValue() int64      { return a.Quantity.MilliValue() }
+func (a amountOf) Value() int64           { return a.Quantity.Value() }
+func (a amountOf) float() float64         { return a.AsApproximateFloat64() }
 
 func (c cursor) len() int {
 	if c.value.IsOpen() {
-		c.blind = true
+		c.readUnknown = true
 	}
 	return c.read().Len()
 }
@@ -254,18 +229,12 @@ func (c cursor) isSet() bool {
 
 // knownSet is isSet for a check that can go on if the value is unknown.
 func (c cursor) knownSet() bool {
-	switch c.value.Kind() {
-	case tree.Bool:
-		return c.pointer || c.value.IsTrue()
-	case tree.Number:
-		return c.pointer || c.wrapped(c.value) != 0 || c.node != nil && c.node.Shape == kinds.Quantity
-	case tree.String:
-		return c.pointer || c.value.Text() != ""
-	case tree.List:
-		return c.value.Len() > 0
-	case tree.Object:
-		return c.value.Len() > 0 || c.value.IsOpen() || c.node.Element() == nil
+	switch kind := c.value.Kind(); {
+	case kind == tree.Object && c.node.Element() == nil:
+		return true // even an empty struct, whose rules then say what it lacks
+	case kind == tree.Number && !c.pointer && c.node != nil && c.node.Shape == kinds.Integer:
+		return c.wrapped(c.value) != 0
 	default:
-		return false
+		return kind != tree.Unknown && !stored.IsZero(c.value, c.node, c.pointer)
 	}
 }

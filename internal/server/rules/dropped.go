@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/morphcheck/morphcheck/internal/tree"
+import (
+	"github.com/morphcheck/morphcheck/internal/server/features"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
 
 // What the server takes out of a pod spec, or passes over, beyond single fields.
 
@@ -20,14 +23,14 @@ func (c cursor) isDroppedVolume() bool {
 	if c.node == nil || c.node.Definition != volumeDefinition {
 		return false
 	}
-	if !c.since(imageVolumes) && (c.value.Get("image") != nil || c.value.IsOpen()) {
+	if !c.enabled(features.ImageVolume) && (c.value.Get("image") != nil || c.value.IsOpen()) {
 		return true
 	}
 	if c.kind.Kind != "StatefulSet" {
 		return false
 	}
 	if c.claimTemplates == nil {
-		c.claimTemplates = new(seen)
+		c.claimTemplates = new(textSet)
 		for _, template := range c.resource.Dig("spec", "volumeClaimTemplates").Items() {
 			c.claimTemplates.repeats(template.Dig("metadata", "name").Text())
 		}
@@ -39,10 +42,10 @@ func (c cursor) isDroppedVolume() bool {
 // withoutDroppedMounts returns a pod spec in which the mounts of dropped image
 // volumes, which go with them, are unknown. It returns other values as they are.
 func (c cursor) withoutDroppedMounts() *tree.Value {
-	if c.since(imageVolumes) || c.node.Definition != podSpecDefinition {
+	if c.enabled(features.ImageVolume) || c.node.Definition != podSpecDefinition {
 		return c.value
 	}
-	var dropped seen
+	var dropped textSet
 	for _, volume := range c.value.Get("volumes").Items() {
 		if volume.Get("image") != nil {
 			dropped.repeats(volume.Get("name").Text())

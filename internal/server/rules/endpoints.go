@@ -16,7 +16,7 @@ func endpointRules(t table) {
 	t.add("discovery.v1.Endpoint", required("addresses", maxItems(100), each(sliceAddress)), optional("hostname", dnsLabel), optional("nodeName", subdomain))
 	t.add("discovery.v1.EndpointPort", optional("name", orEmpty(dnsLabel)), optional("appProtocol", qualifiedName))
 	t.add("discovery.v1.EndpointHints", optional("forZones", maxItems(8), unique("name")),
-		optional("forNodes", maxItems(8), unique("name")).from(preferSameTraffic))
+		optional("forNodes", maxItems(8), unique("name")))
 	t.add("discovery.v1.ForZone", optional("name", labelValue))
 	t.add("discovery.v1.ForNode", required("name", subdomain))
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
 func environmentRules(t table) {
@@ -14,9 +16,8 @@ func environmentRules(t table) {
 	t.add("core.v1.EnvVarSource",
 		optional("fieldRef", within("fieldPath", podField("metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
 			"spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs"))),
-		optional("fileKeyRef").from(envFiles),
 		whole(func(c cursor) {
-			if c.since(envFiles) {
+			if c.enabled(features.EnvFiles) {
 				newer(c)
 			} else {
 				older(c)
@@ -35,7 +36,7 @@ func environmentRules(t table) {
 }
 
 func envName(c cursor) {
-	if c.since(relaxedEnvNames) {
+	if c.enabled(features.RelaxedEnvironmentVariableValidation) {
 		c.expect(len(validation.IsRelaxedEnvVarName(c.text())) == 0, `printable ASCII without "="`)
 	} else {
 		c.expect(len(validation.IsEnvVarName(c.text())) == 0, `letters, digits, "_", "-" and ".", not starting with a digit`)
@@ -67,7 +68,8 @@ func exposedResource(c cursor) {
 
 func divisor(selector cursor) {
 	selector.may("divisor", func(c cursor) {
-		switch unit := c.quantity().String(); {
+		amount := c.quantity()
+		switch unit := amount.String(); {
 		case unit == "0" || unit == "1":
 		case strings.HasSuffix(selector.get("resource").text(), "s.cpu"):
 			c.expect(unit == "1m", "1 or 1m for cpu")

@@ -66,8 +66,8 @@ func priorityLevelType(spec cursor) {
 func handSize(c cursor) {
 	// A hand is dealt from a hash of this many bits.
 	const hashBits = 60
-	hand := c.get("handSize")
-	size, queues := hand.intOr(8), c.get("queues").intOr(64)
-	hand.expect(size <= queues, "at most the number of queues; the defaults are 8 and 64")
+	hand := c.orDefault("handSize")
+	size, queues := hand.int(), c.orDefault("queues").int()
+	hand.expect(size <= queues, "at most the number of queues, "+c.orDefault("queues").show())
 	hand.expect(math.Ceil(math.Log2(float64(queues))*float64(size)) <= hashBits, "at most 60 divided by log2(queues)")
 }

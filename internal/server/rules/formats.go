@@ -8,6 +8,8 @@ import (
 	segment "k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/util/validation"
 	netutils "k8s.io/utils/net"
+
+	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
 // apimachinery has the last word on names. The byte loops here only spare its
@@ -74,8 +76,8 @@ func (f format) check(c cursor) {
 		return
 	}
 	finding := c.must(f.expected)
-	if mended := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "_", "-"); f.valid(mended) && !c.value.IsSensitive() {
-		finding.Suggest(mended)
+	if fixed := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "_", "-"); f.valid(fixed) && !c.value.IsSensitive() {
+		finding.Suggest(fixed)
 	}
 }
 
@@ -95,8 +97,8 @@ func pathSegmentFormat() format {
 	return format{func(text string) bool { return len(segment.IsValidPathSegmentName(text)) == 0 }, `a name without "/" and "%", other than "." and ".."`}
 }
 
-func serviceNameFormat(release int) format {
-	if release >= relaxedServiceNames {
+func (r *run) serviceNameFormat() format {
+	if r.enabled(features.RelaxedServiceNameValidation) {
 		return dnsLabelFormat()
 	}
 	return dns1035LabelFormat()
@@ -106,7 +108,7 @@ func dnsLabel(c cursor)     { dnsLabelFormat().check(c) }
 func dns1035Label(c cursor) { dns1035LabelFormat().check(c) }
 func subdomain(c cursor)    { subdomainFormat().check(c) }
 func pathSegment(c cursor)  { pathSegmentFormat().check(c) }
-func serviceName(c cursor)  { serviceNameFormat(c.kind.Minor).check(c) }
+func serviceName(c cursor)  { c.serviceNameFormat().check(c) }
 
 const qualifiedText = `a name of at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end, ` +
 	`after an optional lower-case prefix such as "example.com/"`
@@ -204,7 +206,7 @@ func (c cursor) network() *net.IPNet {
 
 func ipAddress(c cursor) {
 	c.expect(c.ip() != nil, "an IP address, such as 10.0.0.1 or 2001:db8::1")
-	if c.since(strictAddresses) {
+	if c.enabled(features.StrictIPCIDRValidation) {
 		c.expect(len(validation.IsValidIPForLegacyField(nil, c.text(), true, nil)) == 0,
 			"an IP address with no leading zeros, and not IPv4 written as IPv6")
 	}
@@ -223,7 +225,7 @@ func (c cursor) expectCIDR(text string) {
 	switch {
 	case len(validation.IsValidCIDRForLegacyField(nil, text, false, nil)) > 0:
 		c.must("a CIDR range, such as 10.0.0.0/8 or 2001:db8::/64")
-	case c.since(strictAddresses) && len(validation.IsValidCIDRForLegacyField(nil, text, true, nil)) > 0:
+	case c.enabled(features.StrictIPCIDRValidation) && len(validation.IsValidCIDRForLegacyField(nil, text, true, nil)) > 0:
 		c.must("a CIDR range with no leading zeros, and no bits set beyond its prefix length")
 	}
 }

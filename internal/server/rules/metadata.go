@@ -1,19 +1,16 @@
 package rules
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/features"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-const (
-	maxAnnotationsSize = 256 << 10
-	// A generated name is at most this much of generateName, and then five random characters.
-	maxGeneratedPrefix = 58
-)
+const maxAnnotationsSize = 256 << 10
 
 func resourceMetadata(root cursor) {
 	meta := root.get("metadata")
@@ -25,27 +22,14 @@ func resourceMetadata(root cursor) {
 	if limitsFinalizers(root.kind) {
 		meta.may("finalizers", each(standardFinalizer))
 	}
-	if keepsGeneration(root.kind) {
+	if root.isCreate() && root.keepsGeneration() {
 		meta.may("generation", nonNegative)
 	}
-	meta.may("uid", serverOwned)
-	if fields := meta.get("managedFields"); fields.exists() {
-		serverOwned(fields)
-	}
-	meta.may("resourceVersion", func(c cursor) {
-		if _, err := strconv.ParseUint(c.text(), 10, 64); err != nil {
-			serverOwned(c)
-		}
-	})
-}
-
-func serverOwned(c cursor) {
-	c.collector.ApplyRefusesf(diag.CodeValue, "is set, but belongs to the server").Below(c.path()...).
-		WithHelp("remove it; it is left over from an exported object")
 }
 
 // nameFormat returns the format of a kind's names.
-func nameFormat(kind *kinds.Kind) format {
+func (r *run) nameFormat() format {
+	kind := r.kind
 	switch {
 	case !kind.Root.GoTyped:
 		return subdomainFormat()
@@ -59,7 +43,7 @@ func nameFormat(kind *kinds.Kind) format {
 	case "Namespace", "StatefulSet":
 		return dnsLabelFormat()
 	case "Service":
-		return serviceNameFormat(kind.Minor)
+		return r.serviceNameFormat()
 	}
 	return subdomainFormat()
 }
@@ -68,21 +52,16 @@ func objectName(meta cursor) {
 	if group := meta.kind.Group; group == "authentication.k8s.io" || group == "authorization.k8s.io" {
 		return // a review is answered, and never stored
 	}
-	names := nameFormat(meta.kind)
+	names := meta.nameFormat()
 	name, prefix := meta.get("name"), meta.get("generateName")
 	if name.knownSet() {
 		names.check(name)
 	}
 	if text := prefix.text(); text != "" {
-		prefix.expect(names.valid(asPrefix(text)) && (name.isSet() || names.valid(GeneratedName(text))), "the start of "+names.expected)
+		prefix.expect(names.valid(asPrefix(text)) && (name.isSet() || names.valid(stored.GeneratedName(text))), "the start of "+names.expected)
 	} else if !name.isSet() && !meta.kind.Is("", "LimitRange") { // the server names those itself
 		name.missing("").WithHelp("give the object a name, or a generateName")
 	}
-}
-
-// GeneratedName returns a name like those that the server makes of a generateName.
-func GeneratedName(prefix string) string {
-	return prefix[:min(len(prefix), maxGeneratedPrefix)] + "xxxxx"
 }
 
 // objectName returns the resource's name, or one like those that would be
@@ -93,7 +72,7 @@ func (r *run) objectName() (string, cursor) {
 		return name.text(), name
 	}
 	prefix := r.root().get("metadata", "generateName")
-	return GeneratedName(prefix.text()), prefix
+	return stored.GeneratedName(prefix.text()), prefix
 }
 
 func commonMetadata(meta cursor) {
@@ -188,12 +167,13 @@ func limitsFinalizers(kind *kinds.Kind) bool {
 
 // keepsGeneration reports whether the server checks metadata.generation, where
 // for most kinds it overwrites it.
-func keepsGeneration(kind *kinds.Kind) bool {
+func (r *run) keepsGeneration() bool {
+	kind := r.kind
 	switch kind.Group {
 	case "":
-		return kind.Builtin && (kind.Kind != "Pod" || kind.Minor < podGenerations) && kind.Kind != "PodTemplate" && kind.Kind != "ReplicationController"
+		return kind.Builtin && (kind.Kind != "Pod" || !r.since(podGenerations)) && kind.Kind != "PodTemplate" && kind.Kind != "ReplicationController"
 	case "autoscaling":
-		return kind.Builtin && kind.Minor <= lastConfirmed
+		return kind.Builtin && !r.enabled(features.HPAGeneration)
 	case "rbac.authorization.k8s.io", "coordination.k8s.io", "node.k8s.io", "apiregistration.k8s.io", "storage.k8s.io":
 		return kind.Builtin
 	}

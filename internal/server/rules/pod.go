@@ -2,12 +2,17 @@ package rules
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/morphcheck/morphcheck/internal/server/features"
 )
+
+const mirrorAnnotation = "kubernetes.io/config.mirror"
 
 func podRules(t table) {
 	t.add("core.v1.Pod", required("spec"), whole(podAnnotations), whole(appArmorAnnotations), whole(func(pod cursor) {
@@ -30,25 +35,24 @@ func podRules(t table) {
 		optional("activeDeadlineSeconds", between(1, math.MaxInt32)),
 		optional("hostname", ownHostname),
 		optional("subdomain", ownHostname),
-		optional("hostnameOverride", maxLength(64), subdomain).from(hostnameOverride),
+		optional("hostnameOverride", maxLength(64), subdomain),
 		optional("nodeName", subdomain),
 		optional("nodeSelector", labels),
 		optional("serviceAccountName", subdomain),
 		optional("priorityClassName", subdomain),
 		optional("runtimeClassName", subdomain),
 		optional("overhead", overhead),
-		optional("resources", podResources).from(podLevelResources),
-		optional("resourceClaims", unique("name")).from(dynamicResources),
+		optional("resources", podResources),
+		optional("resourceClaims", unique("name")),
 		optional("schedulingGates", unique("name")),
 		optional("topologySpreadConstraints", uniqueBy("topologyKey and whenUnsatisfiable", func(c cursor) string {
 			return c.get("topologyKey").text() + " " + c.get("whenUnsatisfiable").text()
 		})),
-		unchecked("evictionResponders"), unchecked("schedulingGroup"),
 		whole(serviceAccountAlias), whole(containerNames), whole(containerRoles), whole(hostPorts), whole(hostNetworkPorts),
 		whole(mountedVolumes), whole(customDNS), whole(podSecurity),
-		whole(usedClaims).from(dynamicResources),
-		whole(podBudget).from(podLevelResources),
-		whole(overriddenHostname).from(hostnameOverride),
+		whole(usedClaims),
+		whole(podBudget),
+		whole(overriddenHostname),
 	)
 	t.add("core.v1.PodResourceClaim", required("name", dnsLabel), optional("resourceClaimName", subdomain),
 		optional("resourceClaimTemplateName", subdomain), whole(exactlyOne("resourceClaimName", "resourceClaimTemplateName")))
@@ -80,7 +84,7 @@ func serviceAccountAlias(spec cursor) {
 }
 
 func containerNames(spec cursor) {
-	var names seen
+	var names textSet
 	names.distinct(spec.get("containers"), "name")
 	names.distinct(spec.get("initContainers"), "name")
 }
@@ -107,7 +111,7 @@ func containerRoles(spec cursor) {
 			sleepWithinGrace(lifecycle.get("postStart", "sleep"), spec)
 			sleepWithinGrace(lifecycle.get("preStop", "sleep"), spec)
 		})
-		if c.since(inPlaceResize) && c.get("resizePolicy").isSet() && spec.get("restartPolicy").text() == "Never" {
+		if c.get("resizePolicy").isSet() && spec.get("restartPolicy").text() == "Never" {
 			c.get("resizePolicy").each(func(policy cursor) {
 				restart := policy.get("restartPolicy")
 				restart.expect(restart.text() == "NotRequired", `"NotRequired" when the pod's restartPolicy is "Never"`)
@@ -120,16 +124,16 @@ func sleepWithinGrace(sleep, spec cursor) {
 	if !sleep.knownSet() {
 		return
 	}
-	grace := spec.get("terminationGracePeriodSeconds").intOr(30)
+	grace := spec.orDefault("terminationGracePeriodSeconds").int()
 	if grace < 0 && spec.isPod() {
 		grace = 1
 	}
 	seconds := sleep.get("seconds")
 	if seconds.int() > grace {
-		seconds.must("at most the pod's terminationGracePeriodSeconds, which is 30 by default")
+		seconds.must(fmt.Sprint("at most the pod's terminationGracePeriodSeconds, ", grace))
 	}
-	if !spec.since(sleepZero) {
-		positive(seconds)
+	if !spec.enabled(features.PodLifecycleSleepActionAllowZero) {
+		seconds.waivable("sleep of 0 seconds", positive)
 	}
 }
 
@@ -142,13 +146,13 @@ func hostPorts(spec cursor) {
 		if number == 0 {
 			return ""
 		}
-		return strconv.FormatInt(number, 10) + "/" + port.get("protocol").textOr("TCP") + "/" + port.get("hostIP").text()
+		return strconv.FormatInt(number, 10) + "/" + port.orDefault("protocol").text() + "/" + port.get("hostIP").text()
 	}
 	const what = "host port, protocol and hostIP"
-	var taken seen
+	var taken textSet
 	spec.get("containers").each(func(c cursor) { taken.distinctBy(c.get("ports"), what, identify) })
 	// Init containers run one at a time.
-	spec.get("initContainers").each(func(c cursor) { new(seen).distinctBy(c.get("ports"), what, identify) })
+	spec.get("initContainers").each(func(c cursor) { new(textSet).distinctBy(c.get("ports"), what, identify) })
 }
 
 func hostNetworkPorts(spec cursor) {
@@ -172,7 +176,7 @@ func customDNS(spec cursor) {
 
 func searchDomain(c cursor) {
 	name := strings.TrimSuffix(c.text(), ".")
-	relaxed := c.since(relaxedDNSSearch) && (c.text() == "." || len(validation.IsDNS1123SubdomainWithUnderscore(name)) == 0)
+	relaxed := c.enabled(features.RelaxedDNSSearchValidation) && (c.text() == "." || len(validation.IsDNS1123SubdomainWithUnderscore(name)) == 0)
 	c.expect(relaxed || isSubdomain(name), subdomainFormat().expected)
 }
 
@@ -192,7 +196,7 @@ func overriddenHostname(spec cursor) {
 func podAnnotations(pod cursor) {
 	pod.get("metadata", "annotations").each(func(c cursor) {
 		switch key := c.name(); {
-		case key == "kubernetes.io/config.mirror":
+		case key == mirrorAnnotation:
 			pod.get("spec", "nodeName").require("on a mirror pod")
 		case key == "controller.kubernetes.io/pod-deletion-cost":
 			_, err := strconv.ParseInt(c.text(), 10, 32)
@@ -206,8 +210,8 @@ func podAnnotations(pod cursor) {
 	})
 }
 
-func allContainerNames(spec cursor) *seen {
-	var names seen
+func allContainerNames(spec cursor) *textSet {
+	var names textSet
 	names.collect(spec.get("containers"), "name")
 	names.collect(spec.get("initContainers"), "name")
 	return &names

@@ -56,7 +56,7 @@ func quotaName(key cursor) {
 }
 
 func quotaScopes(spec, list cursor, field ...string) {
-	var scopes seen
+	var scopes textSet
 	for _, item := range list.items() {
 		scope := item.get(field...)
 		name := scope.text()
@@ -67,7 +67,7 @@ func quotaScopes(spec, list cursor, field ...string) {
 			scope.errorf("is %s, which contradicts an earlier scope", scope.show())
 		}
 		for _, hard := range spec.get("hard").value.Fields() {
-			if !scope.blind && isStandardQuota(hard.Key) && !inScope(name, hard.Key) {
+			if !scope.readUnknown && isStandardQuota(hard.Key) && !inScope(name, hard.Key) {
 				scope.errorf("is %s, which cannot limit %s", scope.show(), tree.Quote(hard.Key))
 			}
 		}
@@ -114,18 +114,18 @@ func limitOrder(item cursor) {
 	for i, field := range rising {
 		item.get(field).each(func(low cursor) {
 			for _, above := range rising[i+1:] {
-				if high := item.get(above, low.name()); high.exists() && low.quantity().Cmp(*high.quantity()) > 0 {
+				if high := item.get(above, low.name()); high.exists() && low.quantity().Cmp(high.quantity()) > 0 {
 					low.must("at most the " + above + ", " + high.show())
 				}
 			}
 		})
 	}
 	item.get("maxLimitRequestRatio").each(func(c cursor) {
-		ratio := c.quantity().AsApproximateFloat64()
+		ratio := c.quantity().float()
 		c.expect(ratio >= 1, "at least 1")
 		if low, high := item.get("min", c.name()), item.get("max", c.name()); low.exists() && high.exists() {
 			const rounding = 1 + 1e-9
-			c.expect(!(ratio > rounding*high.quantity().AsApproximateFloat64()/low.quantity().AsApproximateFloat64()), "at most max divided by min")
+			c.expect(!(ratio > rounding*high.quantity().float()/low.quantity().float()), "at most max divided by min")
 		}
 	})
 	item.get("defaultRequest").each(func(request cursor) {
@@ -133,7 +133,7 @@ func limitOrder(item cursor) {
 		if !limit.exists() && item.get("type").text() == "Container" {
 			limit = item.get("max", request.name())
 		}
-		if !canOvercommit(request.name()) && limit.exists() && request.quantity().Cmp(*limit.quantity()) != 0 {
+		if !canOvercommit(request.name()) && limit.exists() && request.quantity().Cmp(limit.quantity()) != 0 {
 			request.must("equal to the default limit, " + limit.show())
 		}
 	})

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // report records an error, unless it rests on something unknown or the place
 // already has one. The result can be refined either way.
 func (c cursor) report(code diag.Code, format string, args ...any) *findings.Finding {
-	if c.blind || c.unknown {
+	if c.readUnknown || c.unknown || c.isWaived() {
 		return &findings.Finding{}
 	}
 	path := c.path()
@@ -23,14 +24,40 @@ func (c cursor) report(code diag.Code, format string, args ...any) *findings.Fin
 		return &findings.Finding{}
 	}
 	if c.reported == nil {
-		c.reported = map[string]bool{}
+		c.reported, c.reportedSteps = map[string]bool{}, map[diag.Step]bool{}
 	}
-	c.reported[text] = true
+	if c.reported[text] = true; len(path) > 0 {
+		c.reportedSteps[path[len(path)-1]] = true
+	}
+	c.errors++
+	path = c.pathInManifest(path)
 	finding := c.collector.Errorf(code, format, args...).Below(path...)
+	if c.isKept(path) {
+		finding.WithHelp("the manifest does not set this, but the server keeps it from the stored object")
+	}
 	if c.isKey {
 		finding.AtKey()
 	}
 	return finding
+}
+
+// warning is one of the server's, held back until the object is known to be valid.
+type warning struct {
+	path    diag.Path
+	message string
+	atKey   bool
+}
+
+func (c cursor) warnf(format string, args ...any) {
+	if !c.readUnknown && !c.unknown {
+		c.warnings = append(c.warnings, warning{c.pathInManifest(c.path()), fmt.Sprintf(format, args...), c.isKey})
+	}
+}
+
+func (w warning) addTo(collector *findings.Collector) {
+	if finding := collector.Warnf(diag.CodeServerWarning, "%s", w.message).Below(w.path...); w.atKey {
+		finding.AtKey()
+	}
 }
 
 func (c cursor) errorf(format string, args ...any) *findings.Finding {

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -14,7 +14,7 @@ import (
 const hugePages = "hugepages-"
 
 func resourceRules(t table) {
-	t.add("core.v1.ResourceRequirements", optional("claims", uniqueClaims).from(dynamicResources))
+	t.add("core.v1.ResourceRequirements", optional("claims", uniqueClaims))
 	t.add("core.v1.ResourceClaim", required("name"), optional("request", dnsLabel))
 	t.add("node.v1.Overhead", optional("podFixed", overhead))
 }
@@ -58,7 +58,7 @@ func containerAmount(c cursor) {
 	containerResourceName(c.key())
 	amount(c)
 	if size, found := strings.CutPrefix(c.name(), hugePages); found {
-		page, parses := conform.Quantity(tree.NewString(size, tree.Pos{}))
+		page, parses := stored.Quantity(tree.NewString(size, tree.Pos{}))
 		if !parses || page.Sign() <= 0 || page.MilliValue()%1000 != 0 || page.Value() == 0 {
 			c.key().must(`"hugepages-" and a page size, such as "hugepages-2Mi"`)
 		} else {
@@ -81,9 +81,9 @@ func containerResources(c cursor) {
 			if !canOvercommit(request.name()) {
 				limit.missing("with a request for a resource that cannot be overcommitted")
 			}
-		case !canOvercommit(request.name()) && request.quantity().Cmp(*limit.quantity()) != 0:
+		case !canOvercommit(request.name()) && request.quantity().Cmp(limit.quantity()) != 0:
 			request.must("equal to the limit, " + limit.show())
-		case request.quantity().Cmp(*limit.quantity()) > 0:
+		case request.quantity().Cmp(limit.quantity()) > 0:
 			request.must("at most the limit, " + limit.show())
 		}
 	})
@@ -98,7 +98,7 @@ func hugePagesAccompanied(limits, requests cursor) {
 }
 
 func uniqueClaims(list cursor) {
-	var whole, inPart, requests seen
+	var whole, inPart, requests textSet
 	for _, claim := range list.items() {
 		name, request := claim.get("name").text(), claim.get("request").text()
 		repeated := whole.has(name)
@@ -115,7 +115,7 @@ func uniqueClaims(list cursor) {
 }
 
 func usedClaims(spec cursor) {
-	var claims seen
+	var claims textSet
 	claims.collect(spec.get("resourceClaims"), "name")
 	eachContainer(spec, func(c cursor) {
 		c.get("resources", "claims").each(func(claim cursor) { claims.refer(claim.get("name"), "the name of one of the pod's resourceClaims") })
@@ -147,13 +147,13 @@ func podBudget(spec cursor) {
 				room = budget.get("limits", name)
 			}
 			if room.exists() {
-				room.expect(room.quantity().Cmp(totalRequest(spec, name)) >= 0, "at least what the containers request together")
+				room.expect(room.quantity().Cmp(amountOf{totalRequest(spec, name)}) >= 0, "at least what the containers request together")
 			}
 		})
 	}
 	spec.get("containers").each(func(c cursor) {
 		c.get("resources", "limits").each(func(limit cursor) {
-			if most := budget.get("limits", limit.name()); most.exists() && limit.quantity().Cmp(*most.quantity()) > 0 {
+			if most := budget.get("limits", limit.name()); most.exists() && limit.quantity().Cmp(most.quantity()) > 0 {
 				limit.must("at most the pod's limit, " + most.show())
 			}
 		})
@@ -167,7 +167,7 @@ func totalRequest(spec cursor, name string) resource.Quantity {
 		if !request.exists() && spec.isPod() {
 			request = c.get("resources", "limits", name)
 		}
-		return *request.quantity()
+		return request.quantity().Quantity
 	}
 	var running, peak resource.Quantity
 	for _, c := range spec.get("initContainers").items() {

@@ -69,7 +69,6 @@ func TestRules(t *testing.T) {
 		{metadata("name: a, annotations: {a: " + strings.Repeat("a", 256<<10) + "}"), "metadata.annotations: holds 262145 bytes"},
 		{metadata("name: a, finalizers: [mine]"), `metadata.finalizers[0]: is "mine", but must be a name with a prefix`},
 		{metadata("name: a, ownerReferences: [{apiVersion: v1, kind: Pod, name: a}]"), "metadata.ownerReferences[0].uid: required"},
-		{metadata("name: a, uid: b"), "warning: metadata.uid: is set, but belongs to the server"},
 		{metadata(`name: a, resourceVersion: "7"`), ""},
 		{object("bakery.example.com/v1 Order", "metadata: {name: a, finalizers: [mine]}"), ""},
 		{object("v1 Namespace", "metadata: {name: a, namespace: NOT_CHECKED}"), ""},

@@ -1,5 +1,11 @@
 package rules
 
+import (
+	"strings"
+
+	"github.com/morphcheck/morphcheck/internal/server/features"
+)
+
 func schedulingRules(t table) {
 	t.add("core.v1.NodeSelector", required("nodeSelectorTerms", each(requiredValues)))
 	t.add("core.v1.NodeSelectorTerm",
@@ -43,7 +49,7 @@ func labelKeys(field string) check {
 
 func matchOrMismatch(term cursor) {
 	term.may("mismatchLabelKeys", func(list cursor) {
-		var mismatched seen
+		var mismatched textSet
 		mismatched.collect(list)
 		term.get("matchLabelKeys").each(func(key cursor) {
 			key.expect(!mismatched.has(key.text()), "a key that is not in mismatchLabelKeys too")
@@ -58,7 +64,7 @@ func keysBesideSelector(term cursor) {
 	if !list.knownSet() {
 		return
 	}
-	var selected, twice seen
+	var selected, twice textSet
 	for _, field := range term.get("labelSelector", "matchLabels").value.Fields() {
 		selected.repeats(field.Key)
 	}
@@ -68,7 +74,7 @@ func keysBesideSelector(term cursor) {
 		}
 	}
 	// Before 1.34 the server added nothing to a spread constraint, and refused any overlap.
-	anyOverlap := term.node.Property("maxSkew") != nil && !term.since(spreadLabelKeys)
+	anyOverlap := term.node.Property("maxSkew") != nil && !term.enabled(features.MatchLabelKeysInPodTopologySpreadSelectorMerge)
 	list.each(func(key cursor) {
 		added := term.isPod() && term.root().get("metadata", "labels", key.text()).exists()
 		overlaps := twice.has(key.text()) || anyOverlap && selected.has(key.text()) || !anyOverlap && added && selected.repeats(key.text())
@@ -87,4 +93,21 @@ func toleration(c cursor) {
 	if effect := c.get("effect"); c.get("tolerationSeconds").isSet() {
 		effect.expect(effect.text() == "NoExecute", `"NoExecute" when tolerationSeconds is set`)
 	}
+}
+
+func tolerationIdentity(c cursor) string {
+	return c.get("key").text() + " " + c.get("operator").text() + " " + c.get("value").text() + " " + c.get("effect").text()
+}
+
+// renamedNodeLabel returns the label that has taken the place of a beta one, or "".
+func renamedNodeLabel(key string) string {
+	switch key {
+	case "beta.kubernetes.io/arch", "beta.kubernetes.io/os":
+		return strings.TrimPrefix(key, "beta.")
+	case "failure-domain.beta.kubernetes.io/region", "failure-domain.beta.kubernetes.io/zone":
+		return "topology." + strings.TrimPrefix(key, "failure-domain.beta.")
+	case "beta.kubernetes.io/instance-type":
+		return "node.kubernetes.io/instance-type"
+	}
+	return ""
 }

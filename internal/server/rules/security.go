@@ -3,15 +3,17 @@ package rules
 import (
 	"strings"
 
+	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
+
+const appArmorAnnotation = "container.apparmor.security.beta.kubernetes.io/"
 
 func securityRules(t table) {
 	t.add("core.v1.PodSecurityContext core.v1.SecurityContext", optional("runAsUser", unixID), optional("runAsGroup", unixID))
 	t.add("core.v1.PodSecurityContext", optional("fsGroup", unixID), optional("supplementalGroups", each(unixID)),
-		optional("sysctls", unique("name")), optional("supplementalGroupsPolicy").from(supplementalGroupsPolicy),
-		optional("seLinuxChangePolicy", oneOf("Recursive", "MountOption")).from(seLinuxChangePolicy))
-	t.add("core.v1.SecurityContext", optional("procMount").from(procMountType), whole(privilegeEscalation))
+		optional("sysctls", unique("name")), optional("seLinuxChangePolicy", oneOf("Recursive", "MountOption")))
+	t.add("core.v1.SecurityContext", optional("procMount").when(func(r *run) bool { return r.enabled(features.ProcMountType) }), whole(privilegeEscalation))
 	t.add("core.v1.Sysctl", required("name", maxLength(253), sysctlName))
 	t.add("core.v1.SeccompProfile", optional("localhostProfile", relativePath))
 	t.add("core.v1.AppArmorProfile", optional("localhostProfile", notEmpty, trimmed, maxLength(4095)))
@@ -55,11 +57,10 @@ func seccompAnnotation(c cursor) {
 }
 
 func appArmorAnnotations(pod cursor) {
-	const prefix = "container.apparmor.security.beta.kubernetes.io/"
 	annotations := pod.get("metadata", "annotations")
-	var containers *seen
+	var containers *textSet
 	for _, field := range annotations.value.Fields() {
-		name, found := strings.CutPrefix(field.Key, prefix)
+		name, found := strings.CutPrefix(field.Key, appArmorAnnotation)
 		if !found {
 			continue
 		}
@@ -84,12 +85,10 @@ func podSecurity(spec cursor) {
 			share.must("false when hostPID is true")
 		}
 	})
-	spec.try(hostSysctls)
+	spec.waivable("host sysctls", hostSysctls)
 	spec.try(hostProcess)
 	spec.try(operatingSystem)
-	if spec.since(userNamespaces) {
-		spec.try(userNamespace)
-	}
+	spec.try(userNamespace)
 }
 
 func hostSysctls(spec cursor) {
@@ -106,6 +105,9 @@ func hostSysctls(spec cursor) {
 
 func userNamespace(spec cursor) {
 	if !spec.get("hostUsers").isFalse() {
+		if !spec.enabled(features.ProcMountType) {
+			return
+		}
 		eachContainer(spec, func(c cursor) {
 			mount := c.get("securityContext", "procMount")
 			mount.expect(mount.text() != "Unmasked", `"Default" unless the pod's hostUsers is false`)
@@ -117,7 +119,7 @@ func userNamespace(spec cursor) {
 		spec.get(field).forbid(condition)
 	}
 	if spec.since(userNamespaceDevices) {
-		eachContainer(spec, func(c cursor) { c.get("volumeDevices").forbid(condition) })
+		eachContainer(spec, waivable("devices in a user namespace", within("volumeDevices", forbidden(condition))))
 	}
 }
 
@@ -159,18 +161,11 @@ func operatingSystem(spec cursor) {
 		eachContainer(spec, func(c cursor) { c.get("securityContext", "windowsOptions").forbid(condition) })
 	case "windows":
 		const condition = `when os.name is "windows"`
-		forbidAll(spec, condition, "hostPID", "hostIPC", "shareProcessNamespace")
+		forbidAll(spec, condition, "hostPID", "hostIPC", "shareProcessNamespace", "hostUsers", "resources")
 		context := spec.get("securityContext")
 		forbidAll(context, condition, "appArmorProfile", "seLinuxOptions", "seccompProfile", "fsGroup", "fsGroupChangePolicy",
-			"sysctls", "runAsUser", "runAsGroup")
+			"sysctls", "runAsUser", "runAsGroup", "supplementalGroupsPolicy", "seLinuxChangePolicy")
 		context.get("supplementalGroups").forbidEvenEmpty(condition)
-		if spec.since(userNamespaces) {
-			forbidAll(spec, condition, "hostUsers")
-			forbidAll(context, condition, "supplementalGroupsPolicy", "seLinuxChangePolicy")
-		}
-		if spec.since(podLevelResources) {
-			forbidAll(spec, condition, "resources")
-		}
 		eachContainer(spec, func(c cursor) {
 			forbidAll(c.get("securityContext"), condition, "appArmorProfile", "seLinuxOptions", "seccompProfile", "capabilities",
 				"readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation", "procMount", "runAsUser", "runAsGroup")

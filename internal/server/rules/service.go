@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/features"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 func serviceRules(t table) {
@@ -22,7 +24,7 @@ func serviceRules(t table) {
 		optional("loadBalancerClass", qualifiedName),
 		optional("loadBalancerSourceRanges", each(func(c cursor) { c.expectCIDR(strings.TrimSpace(c.text())) })),
 		optional("trafficDistribution", func(c cursor) {
-			if c.since(preferSameTraffic) {
+			if c.enabled(features.PreferSameTrafficDistribution) {
 				c.among("PreferClose", "PreferSameZone", "PreferSameNode")
 			} else {
 				c.among("PreferClose")
@@ -40,7 +42,7 @@ func serviceRules(t table) {
 // nodePort only warns in a file: the range is checked when a port is allocated, which a dry run leaves out.
 func nodePort(c cursor) {
 	switch n := c.int(); {
-	case c.resource.IsFromTerraform():
+	case c.collector.Operation == findings.Apply:
 		portNumber(c)
 	case n < 1 || n > math.MaxUint16:
 		c.collector.Warnf(diag.CodeValue, "is %s, which is no port: a dry run accepts it, but the Service cannot be created", c.show()).Below(c.path()...)
@@ -56,7 +58,7 @@ func namedPorts(ports cursor) {
 func portAndProtocol(field string) func(cursor) string {
 	return func(port cursor) string {
 		if number := port.get(field).int(); number != 0 {
-			return strconv.FormatInt(number, 10) + port.get("protocol").textOr("TCP")
+			return strconv.FormatInt(number, 10) + port.orDefault("protocol").text()
 		}
 		return ""
 	}
@@ -69,7 +71,7 @@ func clusterIP(c cursor) {
 }
 
 func serviceType(spec cursor) {
-	kind, address := spec.get("type").textOr("ClusterIP"), spec.get("clusterIP")
+	kind, address := spec.orDefault("type").text(), spec.get("clusterIP")
 	if kind != "LoadBalancer" {
 		for _, field := range [...]string{"loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts"} {
 			spec.get(field).forbid(`unless type is "LoadBalancer"`)
@@ -92,12 +94,16 @@ func serviceType(spec cursor) {
 	}
 }
 
+func needsHealthCheck(spec cursor) bool {
+	return spec.get("type").text() == "LoadBalancer" && spec.get("externalTrafficPolicy").text() == "Local"
+}
+
 func externalTraffic(spec cursor) {
-	kind, policy := spec.get("type").textOr("ClusterIP"), spec.get("externalTrafficPolicy")
+	kind, policy := spec.orDefault("type").text(), spec.get("externalTrafficPolicy")
 	if kind == "ExternalName" || kind == "ClusterIP" && !spec.get("externalIPs").isSet() {
 		policy.forbid(`unless type is "NodePort" or "LoadBalancer", or there are externalIPs`)
 	}
-	if kind != "LoadBalancer" || policy.text() != "Local" {
+	if !needsHealthCheck(spec) {
 		spec.get("healthCheckNodePort").forbid(`unless type is "LoadBalancer" and externalTrafficPolicy is "Local"`)
 	}
 	spec.may("healthCheckNodePort", func(c cursor) {

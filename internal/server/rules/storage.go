@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const storageClassAnnotation = "volume.beta.kubernetes.io/storage-class"
+
 func storageRules(t table) {
 	t.add("core.v1.PersistentVolume", required("spec"))
 	t.add("core.v1.PersistentVolumeClaim", required("spec"))
@@ -14,7 +16,7 @@ func storageRules(t table) {
 		optional("storageClassName", orEmpty(subdomain)))
 	t.add("core.v1.PersistentVolumeSpec",
 		required("capacity", with("storage", positiveAmount), keys(oneOf("storage"))),
-		optional("volumeAttributesClassName", subdomain).from(volumeAttributesClasses),
+		optional("volumeAttributesClassName", subdomain),
 		whole(persistentSource()),
 		whole(func(spec cursor) {
 			if spec.get("local").isSet() {
@@ -28,12 +30,12 @@ func storageRules(t table) {
 			if !spec.get("csi").isSet() {
 				spec.get("volumeAttributesClassName").forbid("except on a csi volume")
 			}
-		}).from(volumeAttributesClasses))
+		}))
 	t.add("core.v1.VolumeNodeAffinity", required("required"))
 	t.add("core.v1.PersistentVolumeClaimSpec",
 		required("resources", func(c cursor) { c.get("requests").need("storage", positiveAmount) }),
 		optional("selector", labelSelector),
-		optional("volumeAttributesClassName", orEmpty(subdomain)).from(volumeAttributesClasses),
+		optional("volumeAttributesClassName", orEmpty(subdomain)),
 		whole(dataSources))
 
 	t.add("storage.v1.StorageClass", required("provisioner", caselessQualifiedName), optional("parameters", parameters),
@@ -45,7 +47,7 @@ func storageRules(t table) {
 	t.add("storage.v1.CSIDriverSpec",
 		optional("fsGroupPolicy", oneOf("ReadWriteOnceWithFSType", "File", "None")),
 		optional("volumeLifecycleModes", each(oneOf("Persistent", "Ephemeral"))),
-		optional("nodeAllocatableUpdatePeriodSeconds", atLeast(10)).from(csiNodeAllocatable),
+		optional("nodeAllocatableUpdatePeriodSeconds", atLeast(10)),
 		optional("tokenRequests", uniqueBy("audience", func(c cursor) string { return "=" + c.get("audience").text() })))
 	t.add("storage.v1.TokenRequest", optional("expirationSeconds", between(600, 1<<32)))
 }

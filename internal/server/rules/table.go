@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -18,9 +19,11 @@ type rule struct {
 	field    string
 	required bool
 	checks   []check
-	// release is the first in which the rule holds. Before it, the server
-	// drops or ignores the field, with all that is in it.
-	release int
+	// holds is nil if the rule always does. While it does not, the server
+	// ignores the field, with all that is in it.
+	holds func(*run) bool
+	// warns is set if the checks give warnings, and no errors.
+	warns bool
 }
 
 // required is a field that must be set, and pass the checks.
@@ -31,15 +34,39 @@ func required(field string, checks ...check) rule {
 // optional is a field that must pass the checks if it is set.
 func optional(field string, checks ...check) rule { return rule{field: field, checks: checks} }
 
-// unchecked is a field that the server does not look into.
-func unchecked(field string) rule { return rule{field: field, release: never} }
-
 // whole is a rule across fields. Those go last, and so read a wrong field as unknown.
 func whole(checks ...check) rule { return rule{checks: checks} }
 
-func (r rule) from(release int) rule {
-	r.release = release
+// warned is a field whose checks warn if it is set. Without a field, they get the whole object.
+func warned(field string, checks ...check) rule {
+	return rule{field: field, checks: checks, warns: true}
+}
+
+// from holds a rule back until release 1.minor.
+func (r rule) from(minor int) rule { return r.when(func(r *run) bool { return r.since(minor) }) }
+
+// onCreate leaves a rule out of updates.
+func (r rule) onCreate() rule { return r.when((*run).isCreate) }
+
+func (r rule) when(holds func(*run) bool) rule {
+	if earlier := r.holds; earlier != nil {
+		r.holds = func(r *run) bool { return earlier(r) && holds(r) }
+	} else {
+		r.holds = holds
+	}
 	return r
+}
+
+func (r *rule) apply(c cursor) {
+	switch {
+	case r.holds != nil && !r.holds(c.run):
+	case r.field == "":
+		c.try(r.checks...)
+	case r.required:
+		c.need(r.field, r.checks...)
+	default:
+		c.may(r.field, r.checks...)
+	}
 }
 
 // table holds the rules of each definition.
@@ -48,12 +75,19 @@ type table map[string][]rule
 // add appends rules to definitions that are named like "core.v1.Container",
 // with spaces between them.
 func (t table) add(definitions string, rules ...rule) {
-	for name := range strings.FieldsSeq(definitions) {
-		if !strings.HasPrefix(name, "io.k8s.") {
-			name = "io.k8s.api." + name
-		}
+	for name := range definitionNames(definitions) {
 		t[name] = append(t[name], rules...)
 	}
+}
+
+func definitionNames(definitions string) iter.Seq[string] {
+	names := strings.Fields(definitions)
+	for i, name := range names {
+		if !strings.HasPrefix(name, "io.k8s.") {
+			names[i] = "io.k8s.api." + name
+		}
+	}
+	return slices.Values(names)
 }
 
 var allRules = sync.OnceValue(func() table {
@@ -90,10 +124,7 @@ func (c cursor) walkObject() {
 		return
 	}
 	c.value = c.withoutDroppedMounts()
-	var rules []rule
-	if c.kind.Builtin { // another server may embed the same definitions and judge them otherwise
-		rules = allRules()[c.node.Definition]
-	}
+	rules := c.table[c.node.Definition]
 	length := len(c.trail)
 	for _, field := range c.value.Fields() {
 		if field.Key == "status" && c.node.Property("metadata") != nil || field.Key == "metadata" && c.place == 0 {
@@ -105,22 +136,14 @@ func (c cursor) walkObject() {
 		c.trail = c.trail[:length]
 	}
 	for i := range rules {
-		switch r := &rules[i]; {
-		case !c.since(r.release):
-		case r.field == "":
-			c.try(r.checks...)
-		case r.required:
-			c.need(r.field, r.checks...)
-		default:
-			c.may(r.field, r.checks...)
-		}
+		rules[i].apply(c)
 	}
 }
 
 // nullItem reports a null in a list once, where an empty object would not do.
 func (c cursor) nullItem() {
 	trial, scratch := c, *c.run
-	scratch.collector, scratch.reported = findings.New(c.resource), nil
+	scratch.collector, scratch.reported, scratch.reportedSteps = findings.New(c.resource), nil, nil
 	trial.run = &scratch
 	if trial.walkObject(); scratch.collector.Len() > 0 {
 		notNull(c)
@@ -139,8 +162,8 @@ func (c cursor) wantsWalk(rules []rule) bool {
 	}
 	name := c.name()
 	for i := range rules {
-		if r := &rules[i]; r.field == name {
-			return c.since(r.release) && (!isEnum || len(r.checks) == 0)
+		if r := &rules[i]; r.field == name && !r.warns {
+			return (r.holds == nil || r.holds(c.run)) && (!isEnum || len(r.checks) == 0)
 		}
 	}
 	return true

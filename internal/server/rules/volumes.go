@@ -28,7 +28,7 @@ func volumeRules(t table) {
 		optional("fieldRef", within("fieldPath", podField("metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"))),
 		optional("resourceFieldRef", with("containerName")), whole(exactlyOne("fieldRef", "resourceFieldRef")))
 	t.add("core.v1.ProjectedVolumeSource", optional("sources", projectedPaths))
-	t.add("core.v1.VolumeProjection", unchecked("clusterTrustBundle"), unchecked("podCertificate"),
+	t.add("core.v1.VolumeProjection",
 		whole(atMostOne("secret", "configMap", "downwardAPI", "serviceAccountToken")))
 	t.add("core.v1.ServiceAccountTokenProjection", required("path", volumeFile), optional("expirationSeconds", between(600, 1<<32)))
 	t.add("core.v1.EphemeralVolumeSource", required("volumeClaimTemplate"))
@@ -48,7 +48,7 @@ func fileMode(c cursor) {
 }
 
 func projectedPaths(sources cursor) {
-	var paths seen
+	var paths textSet
 	for i := range sources.value.Items() {
 		for _, field := range [...]string{"secret", "configMap", "downwardAPI"} {
 			paths.distinct(sources.item(i).get(field, "items"), "path")
@@ -58,7 +58,7 @@ func projectedPaths(sources cursor) {
 
 // mountedVolumes checks that each mount and device names a volume of the pod.
 func mountedVolumes(spec cursor) {
-	var volumes, claims seen
+	var volumes, claims textSet
 	for _, volume := range spec.get("volumes").items() {
 		name := volume.get("name").text()
 		volumes.repeats(name)
@@ -83,14 +83,14 @@ func mountedVolumes(spec cursor) {
 // ephemeralClaimNames checks the claims that are named after a Pod and its ephemeral volumes.
 func ephemeralClaimNames(pod cursor) {
 	volumes := pod.get("spec", "volumes")
-	var generated seen
+	var generated textSet
 	volumes.each(func(volume cursor) {
 		if volume.get("ephemeral").isSet() && !volume.isDroppedVolume() {
 			podName, _ := pod.objectName()
 			name := volume.get("name")
 			claim := podName + "-" + name.text()
 			name.expect(isSubdomain(claim), "short enough for the pod's name, a dash and it to fit in 253 characters")
-			if !pod.blind {
+			if !pod.readUnknown {
 				generated.repeats(claim)
 			}
 		}

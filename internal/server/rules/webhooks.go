@@ -55,7 +55,7 @@ func webhookPath(c cursor) {
 // overlappingResources reports what a wildcard already covers. Like the server,
 // it lets some overlaps through, depending on their order.
 func overlappingResources(list cursor) {
-	var earlier seen
+	var earlier textSet
 	var lastPlain string
 	for _, item := range list.items() {
 		name, sub, isSub := strings.Cut(item.text(), "/")

@@ -16,6 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/manifest"
@@ -55,7 +56,7 @@ func judge(t testing.TB, release string, resource *tree.Value) diag.List {
 	t.Helper()
 	kind := kindOf(t, release, resource.Get("apiVersion").Text(), resource.Get("kind").Text())
 	c := findings.New(resource)
-	Check(c, conform.Resource(c, resource, kind, conform.For(resource)), kind)
+	CheckCreate(c, conform.Resource(c, resource, kind, conform.Options{}), kind, features.Gates{})
 	return c.Diagnostics()
 }
 
@@ -240,7 +241,7 @@ func BenchmarkDeployment(b *testing.B) {
 	c := findings.New(resource)
 	b.ReportAllocs()
 	for b.Loop() {
-		Check(c, resource, kind)
+		CheckCreate(c, resource, kind, features.Gates{})
 	}
 	require.Zero(b, c.Len())
 }

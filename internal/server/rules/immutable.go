@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
+)
+
+// updateRule is one row of the second table: a field that an update may not change freely.
+type updateRule struct {
+	field string
+	// limit says when or how the field is fixed, in words that follow "is immutable".
+	limit string
+	// holds is nil if the rule always does. It gets the root.
+	holds func(change) bool
+	// before is the release that ended the rule, or 0.
+	before int
+	// exceptions are the paths in the field that may change.
+	exceptions []fieldpath.Pattern
+	// allows names the differences that are none, beyond the exceptions.
+	allows func(change) bool
+	// find takes the place of the comparison, and returns the place of a forbidden change.
+	find func(change) (change, bool)
+}
+
+// immutable is a field, given as keys with dots between them, that must keep its value.
+func immutable(field string) updateRule { return updateRule{field: field} }
+
+// when limits the rule to the updates for which holds is true.
+func (r updateRule) when(limit string, holds func(root change) bool) updateRule {
+	r.limit, r.holds = limit, holds
+	return r
+}
+
+func (r updateRule) until(release int) updateRule {
+	r.before = release
+	return r
+}
+
+// onceSet lets a field that has no value get one.
+func (r updateRule) onceSet() updateRule {
+	return r.when("once it is set", func(root change) bool { return r.in(root).was.isSet() })
+}
+
+// except frees paths below the field.
+func (r updateRule) except(paths ...string) updateRule {
+	for _, path := range paths {
+		r.exceptions = append(r.exceptions, fieldpath.MustParse(r.field+"."+path)...)
+	}
+	return r
+}
+
+func (r updateRule) allowing(allows func(change) bool) updateRule {
+	r.allows = allows
+	return r
+}
+
+// restricted is a field that may change only in some ways.
+func restricted(field, limit string, find func(change) (change, bool)) updateRule {
+	return updateRule{field: field, limit: limit, find: find}
+}
+
+func (r updateRule) in(root change) change { return root.at(strings.Split(r.field, ".")...) }
+
+func (r *updateRule) apply(root change) {
+	if r.before != 0 && root.since(r.before) || r.holds != nil && !r.holds(root) {
+		return
+	}
+	find := r.find
+	if find == nil {
+		find = r.compare
+	}
+	if place, found := find(r.in(root)); found {
+		place.refuse(r.reason(place))
+	}
+}
+
+func (r *updateRule) compare(field change) (change, bool) {
+	if r.exceptions == nil {
+		return field.firstDifference(r.allows)
+	}
+	return field.firstDifference(func(ch change) bool {
+		return fieldpath.AnyCovers(r.exceptions, ch.path()) || r.allows != nil && r.allows(ch)
+	})
+}
+
+func (r *updateRule) reason(place change) string {
+	subject := r.field
+	if len(place.path()) == strings.Count(r.field, ".")+1 || r.exceptions != nil {
+		subject = "the field"
+	}
+	return strings.TrimSpace(subject + " is immutable " + r.limit)
+}
+
+// updateTable holds the rows of each kind, by the name of its definition.
+type updateTable map[string][]updateRule
+
+// anyKind is the key of the rows that hold for every kind, custom ones included.
+const anyKind = "io.k8s.any"
+
+func (t updateTable) add(definitions string, rules ...updateRule) {
+	for name := range definitionNames(definitions) {
+		t[name] = append(t[name], rules...)
+	}
+}
+
+var allUpdateRules = sync.OnceValue(func() updateTable {
+	t := updateTable{}
+	for _, add := range []func(updateTable){clusterUpdates, podUpdates, workloadUpdates, networkUpdates, storageUpdates} {
+		add(t)
+	}
+	return t
+})
+
+func (c cursor) checkChanges() {
+	apply := func(rules []updateRule) {
+		for i := range rules {
+			c.try(func(c cursor) { rules[i].apply(c.rootChange()) })
+		}
+	}
+	apply(allUpdateRules()[anyKind])
+	if c.kind.Builtin {
+		apply(allUpdateRules()[c.kind.Root.Definition])
+	}
+}
+
+// newItem returns the first item of a list whose text, or that of its field, the stored list lacks.
+func newItem(field ...string) func(change) (change, bool) {
+	return func(list change) (change, bool) {
+		var old textSet
+		old.collect(list.was, field...)
+		for _, item := range list.items() {
+			if !old.has(item.get(field...).text()) {
+				return change{item, cursor{run: list.run}}, true
+			}
+		}
+		return list, false
+	}
+}
+
+// removed finds a value that was set, and is no longer.
+func removed(field change) (change, bool) { return field, field.was.isSet() && !field.isSet() }
+
+// onlyExtended finds a list that does not start with all of its stored items.
+func onlyExtended(list change) (change, bool) {
+	if list.len() < list.was.len() {
+		return list, true
+	}
+	for i := range list.was.len() {
+		if place, found := list.atItem(i).firstDifference(nil); found {
+			return place, true
+		}
+	}
+	return list, false
+}
+
+// changedEntry finds an entry of a map that differs, among those whose key matches.
+func changedEntry(matches func(key string) bool) func(change) (change, bool) {
+	return func(entries change) (change, bool) {
+		depth := len(entries.path())
+		return entries.firstDifference(func(ch change) bool { return len(ch.path()) > depth && !matches(ch.name()) })
+	}
+}
