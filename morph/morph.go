@@ -12,7 +12,10 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/cast"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
@@ -49,7 +52,17 @@ func ToSchema[I Input](input I, s *schema.Schema, options ...Option) (tftypes.Va
 // Each list item gets them by itself, and doing it twice changes nothing.
 func Defaults[I Input](input I, s *schema.Schema, options ...Option) (tftypes.Value, diag.List) {
 	value, found := conformed(input, s, options)
-	return tfvalue.Build(conform.Defaults(value, nodeOf(s)), nodeOf(s)), found
+	return tfvalue.Build(stored.Defaults(value, nodeOf(s)), nodeOf(s)), found
+}
+
+// ToType is ToSchema for a type of the caller's own, such as that of stored state.
+func ToType[I Input](input I, target tftypes.Type, options ...Option) (tftypes.Value, diag.List) {
+	value, unreadable := read(input)
+	result, found := cast.To(value, target, cast.Options{Options: settings(value, options)})
+	if unreadable.HasErrors() {
+		result = tftypes.NewValue(result.Type(), tftypes.UnknownValue)
+	}
+	return result, findings.Sorted(append(unreadable, found...))
 }
 
 // Payload returns the body of a request, ready for an Unstructured. Null is left
@@ -124,7 +137,7 @@ func read[I Input](input I) (*tree.Value, diag.List) {
 }
 
 func settings(value *tree.Value, options []Option) conform.Options {
-	chosen := conform.For(value)
+	chosen := client.Of(value).Reading()
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(&chosen)

@@ -1,4 +1,6 @@
-package morph
+// Package cast fits a value to a Terraform type of the caller's own, such as that of
+// stored state, where package conform fits it to a schema.
+package cast
 
 import (
 	"maps"
@@ -10,25 +12,24 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
-// ToType is ToSchema for a type of the caller's own, such as that of stored
-// state. Tuples and sets may be targets; equal items of a set become one, and
-// optional attributes are read as plain ones.
-//
-// A tuple of another length, and a nil type at any depth, are each a diagnostic
-// with its path. So are elements of a list, set or map that would differ in
-// type, which Terraform cannot decode. With any error the value is unknown.
-func ToType[I Input](input I, target tftypes.Type, options ...Option) (tftypes.Value, diag.List) {
-	value, unreadable := read(input)
-	c := caster{Collector: findings.New(value), options: settings(value, options)}
+// Options choose how a value is read.
+type Options struct {
+	conform.Options
+}
+
+// To returns a value in the target type. With any error the value is unknown.
+func To(value *tree.Value, target tftypes.Type, options Options) (tftypes.Value, diag.List) {
+	c := caster{Collector: findings.New(value), options: options}
 	target = c.usable(target, 0)
-	result := c.cast(conform.Conceal(value), target)
-	found := findings.Sorted(append(unreadable, c.Diagnostics()...))
+	result := c.cast(source.Conceal(value), target)
+	found := c.Diagnostics()
 	if found.HasErrors() {
 		result = unknown(target)
 	}
@@ -37,7 +38,7 @@ func ToType[I Input](input I, target tftypes.Type, options ...Option) (tftypes.V
 
 type caster struct {
 	*findings.Collector
-	options conform.Options
+	options Options
 	tooDeep bool
 }
 
@@ -114,7 +115,7 @@ func shapeOf(t tftypes.Type) kinds.Shape {
 func (c *caster) cast(v *tree.Value, t tftypes.Type) tftypes.Value {
 	shape := shapeOf(t)
 	if shape != kinds.Any && v.Len() == 0 || !shape.Fits(v) {
-		v = conform.Value(c.Collector, v, &kinds.Node{Shape: shape}, c.options)
+		v = conform.Value(c.Collector, v, &kinds.Node{Shape: shape}, c.options.Options)
 	}
 	switch {
 	case v.IsNull():
