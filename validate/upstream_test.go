@@ -2,6 +2,8 @@ package validate_test
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,9 +13,13 @@ import (
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
+	celopenapi "k8s.io/apiserver/pkg/cel/openapi"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/validate"
@@ -98,4 +104,68 @@ func TestCELAgreesWithUpstream(t *testing.T) {
 		failures += len(got)
 	}
 	assert.Greater(t, failures, 1000)
+}
+
+// editOne replaces one part of a value by the same part of another.
+func editOne(g *testgen.Generator, value, other any) any {
+	object, isObject := value.(testgen.Object)
+	others, _ := other.(testgen.Object)
+	if !isObject || len(others) == 0 || g.IntN(6) == 0 {
+		return other
+	}
+	keys := slices.Sorted(maps.Keys(others))
+	key, edited := keys[g.IntN(len(keys))], maps.Clone(object)
+	edited[key] = editOne(g, object[key], others[key])
+	return edited
+}
+
+func TestRatchetingAgreesWithUpstream(t *testing.T) {
+	ratcheted := 0
+	for seed := range uint64(500) {
+		g := testgen.New(seed)
+		g.Constrained = true
+		spec := g.Struct(2, 4)
+		props := upstreamSchema(t, spec)
+		theirs, openAPI, err := validation.NewSchemaValidator(props)
+		require.NoError(t, err)
+		s := thing(t, spec, "")
+		for range 8 {
+			before := g.Value(spec)
+			old, input := testgen.Resource("example.com", "Thing", before), testgen.Resource("example.com", "Thing", editOne(g, before, g.Value(spec)))
+			correlated := common.NewCorrelatedObject(input, old, &celopenapi.Schema{Schema: openAPI})
+			want := validation.ValidateCustomResourceUpdate(nil, input, old, theirs, validation.WithRatcheting(correlated))
+			resource, _ := manifest.FromMap(input)
+			base, _ := manifest.FromMap(old)
+			got := validate.New().ValidateUpdate(resource, base, s)
+			require.Equal(t, len(want) > 0, got.HasErrors(), "seed %d: %v to %v in %v\nupstream: %v\nwe: %v", seed, before, input["spec"], spec, want, got)
+			if len(want) == 0 && len(got) > 0 {
+				ratcheted++
+			}
+		}
+	}
+	assert.Greater(t, ratcheted, 200)
+}
+
+func TestTransitionRulesAgreeWithUpstream(t *testing.T) {
+	spec := object(t, ruled)
+	root, err := structural.NewStructural(upstreamSchema(t, spec))
+	require.NoError(t, err)
+	theirs, ours, s := cel.NewValidator(root, true, celconfig.PerCallLimit), validate.New(), thing(t, spec, "")
+	g, verdicts := testgen.New(2), map[bool]int{}
+	for i := range 600 {
+		before := g.Value(spec)
+		after := before
+		if i%3 > 0 {
+			after = editOne(g, before, g.Value(spec))
+		}
+		old, input := testgen.Resource("example.com", "Thing", before), testgen.Resource("example.com", "Thing", after)
+		correlated := common.NewCorrelatedObject(input, old, &model.Structural{Structural: root})
+		want, _ := theirs.Validate(t.Context(), nil, root, input, old, celconfig.RuntimeCELCostBudget, cel.WithRatcheting(correlated))
+		resource, _ := manifest.FromMap(input)
+		base, _ := manifest.FromMap(old)
+		got := slices.DeleteFunc(ours.ValidateUpdate(resource, base, s), func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
+		require.Len(t, got, len(want), "%v to %v\nupstream: %v", before, after, want)
+		verdicts[len(want) > 0]++
+	}
+	assert.Greater(t, min(verdicts[true], verdicts[false]), 10)
 }

@@ -31,10 +31,23 @@ func New() *Validator { return &Validator{} }
 // Validate returns every mistake in a new resource, in source order. That includes
 // the unknown fields and wrong types that package morph reports.
 func (v *Validator) Validate(resource *manifest.Value, s *schema.Schema) diag.List {
-	return v.judge(context.Background(), resource, nil, s)
+	return v.ValidateContext(context.Background(), resource, nil, s)
 }
 
-func (v *Validator) judge(ctx context.Context, resource, old *manifest.Value, s *schema.Schema) diag.List {
+// ValidateUpdate returns every mistake in changing old into resource by server-side
+// apply. Old is the manifest that was last applied, or the object as the server
+// returns it, whose status then counts. With a nil old, it is Validate.
+//
+// A built-in field that may not change has the code [diag.CodeImmutable]. In a custom
+// resource, rules that read oldSelf run, and a mistake in a value that stays as it is
+// stored is only a warning.
+func (v *Validator) ValidateUpdate(resource, old *manifest.Value, s *schema.Schema) diag.List {
+	return v.ValidateContext(context.Background(), resource, old, s)
+}
+
+// ValidateContext is ValidateUpdate, or Validate if old is nil, until ctx is done. A
+// check that was cut short has an error that says so, and never passes.
+func (v *Validator) ValidateContext(ctx context.Context, resource, old *manifest.Value, s *schema.Schema) diag.List {
 	written, handle := (*tree.Value)(resource), (*kinds.Handle)(s)
 	sender := client.Of(written)
 	found := sender.Collector(written)

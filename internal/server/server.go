@@ -15,6 +15,8 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
+	"github.com/morphcheck/morphcheck/internal/server/features"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
@@ -23,7 +25,18 @@ import (
 // Server holds a cluster's settings, and each CEL rule once it is compiled. The
 // zero Server has the default settings. It is safe for concurrent use.
 type Server struct {
+	Gates features.Gates
+	// Admission is nil if no policy applies.
+	Admission Admission
+
 	rules celrules.Cache
+}
+
+// Admission is the last stage. Package admission has the one that there is, and
+// stands apart so that the library links no Pod Security.
+type Admission interface {
+	// Admit reports on an object as it would be stored. Old is nil for a create.
+	Admit(ctx context.Context, found *findings.Collector, object, old *tree.Value, kind *kinds.Kind)
 }
 
 // Request is one write of one object.
@@ -43,10 +56,18 @@ func (s *Server) Judge(ctx context.Context, request Request) diag.List {
 	return source.Redact(request.Object, request.Kind.Root, s.handle(ctx, request).found.Diagnostics())
 }
 
+// DryRun is Judge, and also returns the object as the server would store it. That is
+// nil if the request holds no object. Its secrets are not hidden yet.
+func (s *Server) DryRun(ctx context.Context, request Request) (*tree.Value, diag.List) {
+	e := s.handle(ctx, request)
+	return e.result(), source.Redact(request.Object, request.Kind.Root, e.found.Diagnostics())
+}
+
 // JudgePart is Judge for a value that is no whole resource.
 func (s *Server) JudgePart(ctx context.Context, part *tree.Value, node *kinds.Node, sender client.Client) diag.List {
 	found := sender.Collector(part)
-	constraints.Value(found, s.rules.Run(ctx, found), conform.Value(found, part, node, sender.Reading()), node)
+	constraints.Value(found, s.rules.Run(ctx, found, &kinds.Kind{}), conform.Value(found, part, node, sender.Reading()), node)
+	isCutShort(ctx, found)
 	return found.Diagnostics()
 }
 
@@ -57,6 +78,28 @@ type exchange struct {
 	found  *findings.Collector
 	// object is the request once it is decoded.
 	object *tree.Value
+	// base is Old once it is decoded. Its Object is nil for a create.
+	base stored.Base
+	// toStore is nil until a stage needs it.
+	toStore *tree.Value
+}
+
+// result returns the object that the request would leave in the cluster.
+func (e *exchange) result() *tree.Value {
+	if e.toStore != nil || e.object.Kind() != tree.Object {
+		return e.toStore
+	}
+	if e.base.Object == nil {
+		e.toStore = stored.Object(e.object, e.Kind)
+	} else {
+		apply := stored.Apply{Request: e.object, Written: e.Object, ClientSide: e.Client.KeepsCopy, ClearsDefaults: e.Client.ClearsDefaults}
+		if e.Client.Typed {
+			apply.Written = nil // such a client sends no null
+		}
+		e.toStore = e.base.Updated(apply, e.Kind)
+	}
+	e.toStore = e.server.Gates.Drop(e.toStore, e.Kind)
+	return e.toStore
 }
 
 // stages are in the server's order. One that returns false ends the request.
@@ -64,19 +107,31 @@ var stages = [...]func(*exchange, context.Context) bool{
 	(*exchange).receive,
 	(*exchange).decode,
 	(*exchange).validate,
+	(*exchange).admit,
 }
 
 func (s *Server) handle(ctx context.Context, request Request) *exchange {
-	e := &exchange{Request: request, server: s, found: request.Client.Collector(request.Object)}
+	if request.Old != nil {
+		return s.handleUpdate(ctx, request)
+	}
+	return s.run(ctx, request, stored.Base{})
+}
+
+func (s *Server) run(ctx context.Context, request Request, base stored.Base) *exchange {
+	e := &exchange{Request: request, server: s, base: base, found: request.Client.Collector(request.Object)}
 	for _, stage := range stages {
-		goesOn := stage(e, ctx)
-		if err := ctx.Err(); err != nil {
-			e.found.Errorf(diag.CodeValue, "the check did not finish: %v", err)
-			break
-		}
-		if !goesOn {
+		if goesOn := stage(e, ctx); isCutShort(ctx, e.found) || !goesOn {
 			break
 		}
 	}
 	return e
+}
+
+// isCutShort reports a check that was cancelled, so that it does not pass.
+func isCutShort(ctx context.Context, found *findings.Collector) bool {
+	err := ctx.Err()
+	if err != nil {
+		found.Errorf(diag.CodeValue, "the check did not finish: %v", err)
+	}
+	return err != nil
 }

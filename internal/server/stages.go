@@ -44,14 +44,19 @@ func (e *exchange) checkServerFields() {
 			WithHelp("remove it; it is left over from an exported object")
 	}
 	metadata := e.object.Get("metadata")
-	if metadata.Get("uid").Text() != "" {
+	// In an update, a uid and a resource version are conditions on the stored object.
+	isStored := func(key string) bool {
+		held := e.base.Object.Dig("metadata", key)
+		return e.base.Object != nil && (held.Text() == "" || held.Text() == metadata.Get(key).Text())
+	}
+	if metadata.Get("uid").Text() != "" && !isStored("uid") {
 		refuse("uid")
 	}
 	if fields := metadata.Get("managedFields"); fields != nil && !fields.IsUnknown() {
 		refuse("managedFields")
 	}
 	if version := metadata.Get("resourceVersion").Text(); version != "" {
-		if _, err := strconv.ParseUint(version, 10, 64); err != nil {
+		if _, err := strconv.ParseUint(version, 10, 64); err != nil || e.base.Object != nil && !isStored("resourceVersion") {
 			refuse("resourceVersion")
 		}
 	}
@@ -59,16 +64,29 @@ func (e *exchange) checkServerFields() {
 
 // validate runs the rules of metadata, and then those of the kind.
 func (e *exchange) validate(ctx context.Context) bool {
-	rules.Check(e.found, e.object, e.Kind)
+	object, old := e.object, e.base.Object
+	if old == nil {
+		rules.CheckCreate(e.found, object, e.Kind, e.server.Gates)
+	} else {
+		object = e.result()
+		rules.CheckUpdate(e.found, rules.Update{Written: e.object, Object: object, Old: old}, e.Kind, e.server.Gates)
+	}
 	switch compiled := &e.server.rules; {
 	case e.Kind.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
 		crdcheck.Check(e.found, e.object)
 	case e.Kind.Is(admissionGroup, "ValidatingAdmissionPolicy"):
-		compiled.CheckPolicy(e.found, e.object)
+		compiled.CheckPolicy(e.found, e.object, e.Kind.Minor)
 	case e.Kind.Is(admissionGroup, "ValidatingWebhookConfiguration"), e.Kind.Is(admissionGroup, "MutatingWebhookConfiguration"):
-		compiled.CheckWebhooks(e.found, e.object)
+		compiled.CheckWebhooks(e.found, e.object, e.Kind.Minor)
 	case !e.Kind.Root.GoTyped:
-		constraints.Resource(e.found, compiled.Run(ctx, e.found), e.object, e.Kind)
+		constraints.Resource(e.found, compiled.Run(ctx, e.found, e.Kind), object, old, e.Kind)
+	}
+	return true
+}
+
+func (e *exchange) admit(ctx context.Context) bool {
+	if e.server.Admission != nil {
+		e.server.Admission.Admit(ctx, e.found, e.result(), e.base.Object, e.Kind)
 	}
 	return true
 }

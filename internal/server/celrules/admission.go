@@ -2,12 +2,14 @@ package celrules
 
 import (
 	"strings"
+	"sync"
 
 	celgo "github.com/google/cel-go/cel"
 	admission "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
@@ -23,21 +25,21 @@ func (e expression) GetExpression() string      { return e.text }
 func (e expression) ReturnTypes() []*celgo.Type { return e.types }
 
 // CheckWebhooks compiles the match conditions of a webhook configuration.
-func (c *Cache) CheckWebhooks(collector *findings.Collector, configuration *tree.Value) {
+func (c *Cache) CheckWebhooks(collector *findings.Collector, configuration *tree.Value, minor int) {
 	for i, webhook := range configuration.Get("webhooks").Items() {
 		site := admissionSite{collector, webhook, diag.Path{diag.Key("webhooks"), diag.Index(i)}}
-		site.each("matchConditions", "expression", c.conditions(admission.OptionalVariableDeclarations{HasAuthorizer: true}), celgo.BoolType)
+		site.each("matchConditions", "expression", c.conditionCompiler(admission.OptionalVariableDeclarations{HasAuthorizer: true}, minor), celgo.BoolType)
 	}
 }
 
 // CheckPolicy compiles the expressions of a ValidatingAdmissionPolicy.
-func (c *Cache) CheckPolicy(collector *findings.Collector, policy *tree.Value) {
+func (c *Cache) CheckPolicy(collector *findings.Collector, policy *tree.Value, minor int) {
 	spec := policy.Get("spec")
 	site := admissionSite{collector, spec, diag.Path{diag.Key("spec")}}
 	declared := admission.OptionalVariableDeclarations{HasParams: spec.Get("paramKind") != nil || spec.IsOpen(), HasAuthorizer: true}
-	site.each("matchConditions", "expression", c.conditions(declared), celgo.BoolType)
+	site.each("matchConditions", "expression", c.conditionCompiler(declared, minor), celgo.BoolType)
 
-	compiler, err := admission.NewCompositedCompiler(baseEnvironment())
+	compiler, err := admission.NewCompositedCompiler(celeval.Libraries(minor - 1))
 	if err != nil {
 		collector.Errorf(diag.CodeCEL, "the policy's expressions cannot be compiled: %v", err)
 		return
@@ -48,7 +50,7 @@ func (c *Cache) CheckPolicy(collector *findings.Collector, policy *tree.Value) {
 		if !sound && strings.Contains(e.text, "variables") {
 			return admission.CompilationResult{}
 		}
-		result := compiler.CompileAndStoreVariable(e, declared, environment.StoredExpressions)
+		result := compiler.CompileAndStoreVariable(e, declared, environment.NewExpressions)
 		sound = sound && result.Error == nil
 		return result
 	}, celgo.AnyType, celgo.DynType)
@@ -56,7 +58,7 @@ func (c *Cache) CheckPolicy(collector *findings.Collector, policy *tree.Value) {
 		if !sound && strings.Contains(e.text, "variables") {
 			return admission.CompilationResult{}
 		}
-		return compiler.CompileCELExpression(e, declared, environment.StoredExpressions)
+		return compiler.CompileCELExpression(e, declared, environment.NewExpressions)
 	}
 	site.each("validations", "expression", compile, celgo.BoolType)
 	site.each("auditAnnotations", "valueExpression", compile, celgo.StringType, celgo.NullType)
@@ -64,10 +66,10 @@ func (c *Cache) CheckPolicy(collector *findings.Collector, policy *tree.Value) {
 	site.each("validations", "messageExpression", compile, celgo.StringType)
 }
 
-func (c *Cache) conditions(declared admission.OptionalVariableDeclarations) func(expression) admission.CompilationResult {
+func (c *Cache) conditionCompiler(declared admission.OptionalVariableDeclarations, minor int) func(expression) admission.CompilationResult {
 	return func(e expression) admission.CompilationResult {
-		c.conditionsOnce.Do(func() { c.conditionsCompiler = admission.NewCompiler(baseEnvironment()) })
-		return c.conditionsCompiler.CompileCELExpression(e, declared, environment.StoredExpressions)
+		build, _ := c.conditions.LoadOrStore(minor, sync.OnceValue(func() admission.Compiler { return admission.NewCompiler(celeval.Libraries(minor - 1)) }))
+		return build.(func() admission.Compiler)().CompileCELExpression(e, declared, environment.NewExpressions)
 	}
 }
 
@@ -86,7 +88,7 @@ func (s admissionSite) each(list, field string, compile func(expression) admissi
 			continue
 		}
 		if problem := compile(expression{item.Get("name").Text(), source.Text(), types}).Error; problem != nil {
-			message := tree.Shorten(firstLine(problem.Detail), shownLength)
+			message := tree.Shorten(celeval.FirstLine(problem.Detail), celeval.ShownLength)
 			if source.IsSensitive() {
 				message = "compilation failed"
 			}

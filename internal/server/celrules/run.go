@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -8,174 +9,136 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/interpreter"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
-	"k8s.io/apiserver/pkg/cel/common"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
-// shownLength is the number of characters of a rule or its message that are shown.
-const shownLength = 400
-
 // Run checks the rules of one resource, within one cost budget.
 type Run struct {
-	// LacksDefaults makes failures warnings, for a schema that lacks its defaults.
-	LacksDefaults bool
-
 	ctx       context.Context
 	cache     *Cache
 	collector *findings.Collector
-	budget    int64
-	// converted keeps each self, since the rules of its parents read it again.
-	converted map[*tree.Value]any
+	kind      *kinds.Kind
+	reader    celeval.Reader
+	budget    celeval.Budget
+	// stopped is set once a rule has cost too much, after which the server runs no other.
+	stopped bool
 }
 
-// Run starts the check of a resource.
-func (c *Cache) Run(ctx context.Context, collector *findings.Collector) *Run {
-	return &Run{ctx: ctx, cache: c, collector: collector, budget: celconfig.RuntimeCELCostBudget}
+// Run starts the check of a resource of a kind.
+func (c *Cache) Run(ctx context.Context, collector *findings.Collector, kind *kinds.Kind) *Run {
+	return &Run{ctx: ctx, cache: c, collector: collector, kind: kind, budget: celeval.NewBudget(celconfig.RuntimeCELCostBudget)}
 }
 
-// Check runs node's rules on a value of the type declared, at the collector's
-// path. A nil Run checks nothing.
-func (r *Run) Check(v *tree.Value, node, declared *kinds.Node) {
-	if r == nil || r.budget < 0 || r.ctx.Err() != nil {
+// Subject is a value that has rules.
+type Subject struct {
+	// Old is its counterpart in the stored object, and nil if there is none.
+	Value, Old *tree.Value
+	// Node has the rules, and Declared gives the value its type.
+	Node, Declared *kinds.Node
+	// Update tells whether the request leaves the value as it is stored. The server
+	// then lets it stand, although it breaks a rule.
+	Update interface{ IsUnchanged() bool }
+}
+
+// Check runs a subject's rules, at the collector's path. A nil Run checks nothing.
+func (r *Run) Check(subject Subject) {
+	if r == nil || r.stopped || r.ctx.Err() != nil {
 		return
 	}
-	compiled, err := r.cache.programs(site{node, declared})
-	if err != nil {
-		r.collector.Errorf(diag.CodeCEL, "the schema's rules cannot be compiled: %v", err)
+	site := r.cache.site(site{subject.Node, subject.Declared, r.kind.Minor})
+	if len(site.rules) == 0 {
 		return
 	}
-	if len(compiled.rules) == 0 {
-		return
+	plain := &activation{self: r.reader.Typed(subject.Value, site.schema)}
+	if !subject.Old.IsNull() {
+		plain.oldSelf = r.reader.Typed(subject.Old, site.schema)
 	}
-	variables := &activation{self: common.UnstructuredToVal(r.self(v), compiled.self)}
-	unknown := unknownParts(v, declared)
-	for i, program := range compiled.rules {
-		switch rule := node.Rules[i]; {
-		case r.budget < 0:
-			return
-		case program.Error != nil:
-			r.report(rule, "the schema's rule does not compile: "+firstLine(program.Error.Detail))
-		case program.Program == nil || program.UsesOldSelf && !rule.OptionalOldSelf || unknown.mayRead(rule.Rule):
-		default:
-			r.evaluate(v, rule, program, variables)
+	size := celeval.Size{}.Including(subject.Value).Including(subject.Old)
+	// A value that CEL cannot look into was handed over whole, unknowns and all.
+	initial := r.reader.Knowledge
+	for i := 0; i < len(site.rules) && !r.stopped; i++ {
+		rule, variables := &site.rules[i], plain
+		if rule.OptionalOldSelf {
+			variables = plain.withOptionalOldSelf()
+		}
+		switch {
+		case rule.err != nil:
+			r.report(rule, "the schema's rule does not compile: "+celeval.FirstLine(rule.err.Error()))
+		case !rule.usesOldSelf || variables.oldSelf != nil && !subject.Old.IsUnknown():
+			r.reader.Knowledge = initial
+			r.evaluate(subject, rule, variables, size)
 		}
 	}
+	r.reader.Reset()
 }
 
-func (r *Run) evaluate(v *tree.Value, rule kinds.Rule, program cel.CompilationResult, variables *activation) {
-	result, details, err := program.Program.Eval(variables)
-	if cost := details.ActualCost(); cost != nil {
-		r.budget -= int64(*cost)
-	}
+func (r *Run) evaluate(subject Subject, rule *compiledRule, variables *activation, size celeval.Size) {
+	result, err := r.budget.Eval(r.ctx, rule.program, variables, size)
+	isSensitive := subject.Value.IsSensitive() || rule.usesOldSelf && subject.Old.IsSensitive()
 	switch {
-	case r.budget < 0 || err != nil && errors.As(err, &interpreter.EvalCancelledError{}):
-		r.budget = -1
+	case result == types.True || r.ctx.Err() != nil:
+	case errors.Is(err, celeval.ErrCost):
+		r.stopped = true
 		r.report(rule, "the rules cost more to run on this value than the API server allows")
-	case err != nil && v.HasUnknown():
-	case err != nil && v.IsSensitive():
+	case r.reader.Hides(err):
+	case err != nil && isSensitive:
 		r.report(rule, "the rule cannot be evaluated on this value")
 	case err != nil:
-		r.report(rule, "the rule cannot be evaluated: "+firstLine(err.Error()))
-	case result != types.True:
-		if message := r.message(v, rule, program, variables); message != "" {
-			r.report(rule, message).Below(fieldPath(rule.FieldPath)...)
-		} else {
-			r.refuse("failed rule: " + oneLine(rule.Rule)).Below(fieldPath(rule.FieldPath)...)
+		r.report(rule, "the rule cannot be evaluated: "+celeval.FirstLine(err.Error()))
+	default:
+		message := strings.TrimSpace(rule.Message)
+		if program := rule.message(); program != nil && !isSensitive {
+			message = cmp.Or(celeval.Message(r.budget.Eval(r.ctx, program, variables, size)), message)
+		}
+		if finding := r.fail(rule, message); !rule.usesOldSelf && subject.Update.IsUnchanged() {
+			finding.Ratcheted()
 		}
 	}
 }
 
-// message returns what the rule says of its failure, which may be nothing.
-func (r *Run) message(v *tree.Value, rule kinds.Rule, program cel.CompilationResult, variables *activation) string {
-	if program.MessageExpression != nil && !v.IsSensitive() {
-		if result, _, err := program.MessageExpression.Eval(variables); err == nil {
-			if text, _ := result.Value().(string); strings.TrimSpace(text) != "" && !strings.Contains(strings.TrimSpace(text), "\n") {
-				return strings.TrimSpace(text)
-			}
-		}
+// fail reports a rule that is false. The message may be empty.
+func (r *Run) fail(rule *compiledRule, message string) *findings.Finding {
+	pattern, _ := fieldpath.ParseLenient(rule.FieldPath) // with none, the finding stays at the rule's own value
+	if message == "" {
+		return r.refuse("failed rule: "+celeval.Shown(rule.Rule.Rule), "").Below(pattern.Example()...)
 	}
-	return strings.TrimSpace(rule.Message)
+	return r.report(rule, message).Below(pattern.Example()...)
 }
 
-func (r *Run) report(rule kinds.Rule, message string) *findings.Finding {
-	finding := r.refuse(message)
-	if !r.LacksDefaults {
-		finding.WithHelp("the rule is: " + tree.Shorten(oneLine(rule.Rule), shownLength))
-	}
-	return finding
+func (r *Run) report(rule *compiledRule, message string) *findings.Finding {
+	return r.refuse(message, "the rule is: "+celeval.Shown(rule.Rule.Rule))
 }
 
-func (r *Run) refuse(message string) *findings.Finding {
-	finding := r.collector.Errorf(diag.CodeCEL, "%s", tree.Shorten(message, shownLength))
-	if r.LacksDefaults {
+func (r *Run) refuse(message, help string) *findings.Finding {
+	finding := r.collector.Errorf(diag.CodeCEL, "%s", tree.Shorten(message, celeval.ShownLength)).WithHelp(help)
+	if r.kind.LacksDefaults {
 		finding.UnlessDefaulted()
 	}
 	return finding
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
+// activation is a rule's variables. oldSelf is nil if there is no old value.
+type activation struct{ self, oldSelf ref.Val }
+
+func (a *activation) withOptionalOldSelf() *activation {
+	if a.oldSelf == nil {
+		return &activation{a.self, types.OptionalNone}
+	}
+	return &activation{a.self, types.OptionalOf(a.oldSelf)}
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func (r *Run) self(v *tree.Value) any {
-	data := r.unstructured(v)
-	if v.Len() > 0 {
-		if r.converted == nil {
-			r.converted = map[*tree.Value]any{}
-		}
-		r.converted[v] = data
-	}
-	return data
-}
-
-func (r *Run) unstructured(v *tree.Value) any {
-	if v.Len() == 0 {
-		return v.ToGo()
-	}
-	if data, found := r.converted[v]; found {
-		return data
-	}
-	if v.Kind() == tree.List {
-		items := make([]any, v.Len())
-		for i, item := range v.Items() {
-			items[i] = r.unstructured(item)
-		}
-		return items
-	}
-	fields := make(map[string]any, v.Len())
-	for _, field := range v.Fields() {
-		fields[field.Key] = r.unstructured(field.Value)
-	}
-	return fields
-}
-
-// activation is a rule's variables when an object is created.
-type activation struct{ self ref.Val }
 
 func (a *activation) Parent() interpreter.Activation { return nil }
 
 func (a *activation) ResolveName(name string) (any, bool) {
-	switch name {
-	case cel.ScopedVarName:
+	if name == self {
 		return a.self, true
-	case cel.OldScopedVarName:
-		return types.OptionalNone, true
 	}
-	return nil, false
-}
-
-// fieldPath reads a rule's fieldPath, such as .limits['example.com/gpu'].
-func fieldPath(text string) diag.Path {
-	pattern, _ := fieldpath.ParseLenient(text) // with none, the finding stays at the rule's own value
-	return pattern.Example()
+	return a.oldSelf, name == oldSelf && a.oldSelf != nil
 }

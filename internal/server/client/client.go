@@ -36,6 +36,10 @@ type Client struct {
 	KeepsCopy bool
 	// Partial is set if a manifest holds only some fields of an object that exists.
 	Partial bool
+	// ClearsDefaults is set if an update removes the defaults that it makes stale.
+	ClearsDefaults bool
+	// OnImmutable is the caller's to set, where a client has such an argument.
+	OnImmutable OnImmutable
 	// ComparesResult is set if the client fails when the server stores another value
 	// than was sent, unless IsComputed says that it may.
 	ComparesResult bool
@@ -68,7 +72,7 @@ var (
 	KubernetesManifest = Client{Name: "kubernetes_manifest", Operation: findings.Apply, Typed: true, NeedsName: true, OneObject: true,
 		ForbidsStatus: true, Namespace: Exact, DigitsAreNumbers: true, ComparesResult: true}
 	MorphManifest = Client{Name: "morph_manifest", Operation: findings.Apply, Typed: true, NeedsName: true, OneObject: true,
-		DropsServerFields: true, Namespace: Completed}
+		DropsServerFields: true, Namespace: Completed, ClearsDefaults: true}
 	MorphPatch = Client{Name: "morph_patch", Operation: findings.Apply, Typed: true, NeedsName: true, OneObject: true,
 		DropsServerFields: true, Namespace: Completed, Partial: true}
 )

@@ -60,6 +60,9 @@ type walker struct {
 	// belowFreeForm is set under a preserve-unknown object, where server-side
 	// apply prunes an unknown field instead of refusing it.
 	belowFreeForm bool
+	// holder is the object with declared fields that holds the one that the walk is in.
+	holder      holder
+	suggestions suggest.Budget
 }
 
 func (w *walker) value(v *tree.Value, node *kinds.Node) *tree.Value {
@@ -97,7 +100,12 @@ func (w *walker) object(v *tree.Value, node *kinds.Node) *tree.Value {
 			return nil
 		case field.Value.IsNull():
 			return w.nullField(field, node)
+		case field.Value.Len() == 0 || len(node.Properties) == 0:
+			return w.value(field.Value, child)
 		default:
+			above := w.holder
+			w.holder = holder{v, node, field.Key}
+			defer func() { w.holder = above }()
 			return w.value(field.Value, child)
 		}
 	})
@@ -113,29 +121,17 @@ func (w *walker) object(v *tree.Value, node *kinds.Node) *tree.Value {
 
 // unknownField reports a field, and returns the name that it stands in for.
 func (w *walker) unknownField(key string, object *tree.Value, node *kinds.Node) string {
-	name := suggest.Closest(key, node.PropertyNames())
+	var name, help string
+	if w.suggestions.Spend() {
+		name, help = w.meaning(key, object, node)
+	}
 	if !w.createOnly && (w.belowFreeForm || len(node.Properties) == 0 && !node.GoTyped) {
 		w.CreateRefusesf(diag.CodeUnknownField, "unknown field, which server-side apply drops and create refuses").
-			AtKey().Suggest(name)
+			AtKey().Suggest(name).WithHelp(help)
 		return ""
 	}
-	finding := w.Errorf(diag.CodeUnknownField, "unknown field").AtKey().Suggest(name)
-	if key == "true" || key == "false" {
-		finding.WithHelp("put the key in quotes: YAML reads yes, no, on, off, y and n as booleans")
-	} else if name == "" {
-		finding.WithHelp(misplaced(key, object, node))
-	}
+	w.Errorf(diag.CodeUnknownField, "unknown field").AtKey().Suggest(name).WithHelp(help)
 	return name
-}
-
-// misplaced looks one level down for a field whose indentation slipped.
-func misplaced(key string, object *tree.Value, node *kinds.Node) string {
-	for _, property := range node.Properties {
-		if object.Get(property.Name) != nil && property.Node.Property(key) != nil {
-			return "move it into " + tree.Quote(property.Name) + ", which has such a field"
-		}
-	}
-	return ""
 }
 
 func (w *walker) nullField(field tree.Field, parent *kinds.Node) *tree.Value {

@@ -16,11 +16,13 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
-// Resource checks a whole custom resource.
-func Resource(c *findings.Collector, rules *celrules.Run, resource *tree.Value, kind *kinds.Kind) {
+// Resource checks a whole custom resource. Old is the stored one, or nil for a create.
+func Resource(c *findings.Collector, rules *celrules.Run, resource, old *tree.Value, kind *kinds.Kind) {
 	resource = asValidated(resource, kind)
-	rules.LacksDefaults = kind.LacksDefaults
-	w := walker{Collector: c, rules: rules, minor: kind.Minor, lacksDefaults: kind.LacksDefaults}
+	w := walker{Collector: c, rules: rules, minor: kind.Minor, lacksDefaults: kind.LacksDefaults, old: old}
+	if status := old.Get("status"); status != nil && kind.StatusSubresource {
+		resource, w.keepsStatus = resource.With("status", status), true
+	}
 	w.value(resource, kind.Root, kind.Root)
 	checkReplicas(c, resource, kind.SpecReplicasPath)
 }

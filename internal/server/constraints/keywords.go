@@ -40,7 +40,7 @@ func (w *walker) enum(v *tree.Value, node *kinds.Node) {
 		}
 		return "is " + v.Show() + ", but must be one of " + strings.Join(choices, ", ")
 	})
-	if w.trial == nil && !v.IsSensitive() {
+	if w.trial == nil && !v.IsSensitive() && w.suggestions.Spend() {
 		finding.Suggest(suggest.Closest(v.Text(), slices.Values(tree.NewList(node.Enum, tree.Pos{}).Strings())))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/celrules"
 	"github.com/morphcheck/morphcheck/internal/server/rules"
+	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
@@ -15,12 +16,19 @@ type walker struct {
 	rules         *celrules.Run
 	minor         int
 	lacksDefaults bool
+	// keepsStatus is set if status is the stored one, which the request cannot touch.
+	keepsStatus bool
 	// blockers counts the mistakes after which CEL is not run on what holds them:
 	// a rule may count on required fields, enums and sizes.
 	blockers int
 	// trial is set while a branch of anyOf, oneOf or not is tried, and takes the
 	// place of the collector.
 	trial *trial
+	// old is the stored counterpart of the value that the walk is at, or nil.
+	old *tree.Value
+	// paired is the nearest value, at or above that one, that has a counterpart.
+	paired      *pair
+	suggestions suggest.Budget
 }
 
 type trial struct{ failed, readUnknown bool }
@@ -31,11 +39,15 @@ func (w *walker) refuse(code diag.Code, message func() string) *findings.Finding
 		w.trial.failed = true
 		return &findings.Finding{}
 	}
-	return w.Errorf(code, "%s", message())
+	finding := w.Errorf(code, "%s", message())
+	if w.paired.IsUnchanged() {
+		finding.Ratcheted()
+	}
+	return finding
 }
 
 func (w *walker) block(code diag.Code, message func() string) *findings.Finding {
-	if w.trial == nil {
+	if w.trial == nil && !w.paired.IsUnchanged() {
 		w.blockers++
 	}
 	return w.refuse(code, message)
@@ -80,19 +92,24 @@ func (w *walker) value(v *tree.Value, node, declared *kinds.Node) {
 		w.branches(v, node.Constraints, declared)
 	}
 	if len(node.Rules) > 0 && declared != nil && w.trial == nil && w.blockers == blockers {
-		w.rules.Check(v, node, declared)
+		w.rules.Check(celrules.Subject{Value: v, Old: w.old, Node: node, Declared: declared, Update: w.paired})
 	}
 }
 
 // member checks a field or an item, unless a branch merely refers to the node
 // that it is checked against anyway.
-func (w *walker) member(step diag.Step, v *tree.Value, node, declared *kinds.Node, inBranch bool) {
+func (w *walker) member(step diag.Step, v, old *tree.Value, node, declared *kinds.Node, inBranch bool) {
 	if node == nil || inBranch && node == declared {
 		return
+	}
+	outerOld, outerPair := w.old, w.paired
+	if w.old = old; old != nil {
+		w.paired = &pair{value: v, old: old, node: declared}
 	}
 	w.Push(step)
 	w.value(v, node, declared)
 	w.Pop()
+	w.old, w.paired = outerOld, outerPair
 }
 
 func (w *walker) list(v *tree.Value, node, declared *kinds.Node) {
@@ -102,8 +119,9 @@ func (w *walker) list(v *tree.Value, node, declared *kinds.Node) {
 			w.unique(v)
 		}
 	}
+	oldItems := keyedItems(w.old, declared)
 	for i, item := range v.Items() {
-		w.member(diag.Index(i), item, node.Items, declared.Item(), node != declared)
+		w.member(diag.Index(i), item, oldItems.find(item), node.Items, declared.Item(), node != declared)
 	}
 }
 
@@ -112,16 +130,24 @@ func (w *walker) object(v *tree.Value, node, declared *kinds.Node) {
 		w.size(v.Len(), c.MinProperties, c.MaxProperties, "key")
 	}
 	for _, name := range node.Required {
-		w.required(v, name)
+		if property := declared.Property(name); property == nil || !property.ReadOnly {
+			w.required(v, name)
+		}
 	}
 	for _, field := range v.Fields() {
-		w.member(diag.Key(field.Key), field.Value, node.Field(field.Key), declared.Field(field.Key), node != declared)
+		if node.Closed && node != declared && node.Property(field.Key) == nil {
+			w.refuse(diag.CodeUnknownField, func() string { return "unknown field" }).Below(diag.Key(field.Key)).AtKey()
+		}
+		if w.keepsStatus && field.Key == "status" && len(w.Path()) == 0 {
+			continue
+		}
+		w.member(diag.Key(field.Key), field.Value, oldField(w.old, field.Key), node.Field(field.Key), declared.Field(field.Key), node != declared)
 	}
 	if !node.Resource || node != declared {
 		return
 	}
 	if metadata := v.Get("metadata"); metadata != nil {
-		w.member(diag.Key("metadata"), metadata, node.DeclaredMetadata, node.DeclaredMetadata, false)
+		w.member(diag.Key("metadata"), metadata, w.old.Get("metadata"), node.DeclaredMetadata, node.DeclaredMetadata, false)
 	}
 	if len(w.Path()) > 0 && w.trial == nil {
 		rules.EmbeddedMetadata(w.Collector, v)

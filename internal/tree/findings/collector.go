@@ -100,6 +100,19 @@ func (f *Finding) UnlessDefaulted() *Finding {
 	return f.WithHelp("OpenAPI v2 omits defaults, and one may satisfy this; load the CRD or OpenAPI v3 to be sure")
 }
 
+// Ratcheted makes an error a warning, for a value that an update leaves as it is
+// stored: the server lets that stand, though it would refuse it in a new object.
+func (f *Finding) Ratcheted() *Finding {
+	f.Severity = diag.Warning
+	f.Message += " (the server lets this stand until the value changes)"
+	return f
+}
+
+// HasErrors reports whether any finding so far is an error.
+func (c *Collector) HasErrors() bool {
+	return slices.ContainsFunc(c.found, func(f *Finding) bool { return f.Severity == diag.Error })
+}
+
 // Diagnostics returns the findings in source order, each with its position. A
 // one-sided finding gives way to an error at or below its path, which is the
 // same mistake.

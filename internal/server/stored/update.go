@@ -1,0 +1,172 @@
+package stored
+
+import (
+	"slices"
+
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// Base is an object that the cluster holds.
+type Base struct {
+	// Object is as it is stored, with the status and the server's metadata of an export.
+	Object *tree.Value
+	// IsExport tells the output of "kubectl get" from a manifest.
+	IsExport bool
+	// owned holds the fields that the manifest had when it was last applied. Only those
+	// go when the next one lacks them.
+	owned *tree.Value
+}
+
+// NewBase takes a conforming manifest or export.
+func NewBase(resource *tree.Value, kind *kinds.Kind) Base {
+	metadata := resource.Get("metadata")
+	base := Base{Object: Object(resource, kind), owned: WithStringDataEncoded(resource)}
+	base.IsExport = slices.ContainsFunc([]string{"uid", "resourceVersion", "managedFields"}, func(key string) bool { return !metadata.Get(key).IsNull() })
+	if base.IsExport {
+		base.owned = ownedInExport(resource, kind)
+	}
+	if status := resource.Get("status"); status.Len() > 0 && kind.StatusSubresource {
+		base.Object = base.Object.With("status", SchemaDefaults(status, kind.Root.Field("status")))
+	}
+	base.Object = EditMetadata(base.Object, func(kept *tree.Value) *tree.Value {
+		for _, key := range serverMetadata {
+			if value := metadata.Get(key); !value.IsNull() && key != "managedFields" {
+				kept = kept.With(key, value)
+			}
+		}
+		return kept
+	})
+	return base
+}
+
+// Apply is a manifest that is applied to a Base.
+type Apply struct {
+	// Request conforms. Written is the same before that, when it still had its nulls.
+	Request, Written *tree.Value
+	// ClientSide is set for kubectl's own merge, in place of the server's.
+	ClientSide bool
+	// ClearsDefaults is set for a client that removes the defaults that the change makes stale.
+	ClearsDefaults bool
+}
+
+// Updated returns the object that the server would store after an apply, without
+// status and the server's metadata. What the last manifest did not have stays, and
+// that includes the defaults that were derived from fields that now change.
+func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
+	old := WithoutServerFields(b.Object, kind)
+	merged := apply.merge(WithStringDataEncoded(apply.Request), mergeSide{old, b.owned, apply.Written}, kind.Root)
+	object := goStruct{merged, kind.Root}
+	switch {
+	case kind.Is("", "Service"):
+		object.edit("spec", func(spec *goStruct) { updateService(spec, &goStruct{old.Get("spec"), spec.node}) })
+	case kind.Is("", "Pod"):
+		object.edit("spec", func(spec *goStruct) { keepNodeTolerations(spec, old.Get("spec")) })
+	}
+	return Object(object.Value, kind)
+}
+
+// mergeSide is what stands beside a value of the request.
+type mergeSide struct{ old, owned, written *tree.Value }
+
+func (s mergeSide) field(key string) mergeSide {
+	if s.owned.IsUnknown() {
+		return mergeSide{s.old.Get(key), s.owned, s.written.Get(key)}
+	}
+	return mergeSide{s.old.Get(key), s.owned.Get(key), s.written.Get(key)}
+}
+
+func (a Apply) merge(v *tree.Value, side mergeSide, node *kinds.Node) *tree.Value {
+	switch {
+	case side.old.Len() == 0 || v.Kind() != side.old.Kind() || v.IsOpen():
+		return v
+	case v.Kind() == tree.Object && (node == nil || node.MapType != "atomic"):
+		return a.mergeFields(v, side, node)
+	case v.Kind() == tree.List && node != nil && (node.IsKeyed() || node.ListType == "set") && (node.GoTyped || !a.ClientSide):
+		return a.mergeItems(v, side, node)
+	}
+	return v
+}
+
+// unions are the structs whose other members client-side apply clears when one is set.
+var unions = []string{"io.k8s.api.apps.v1.DeploymentStrategy", "io.k8s.api.core.v1.Volume", "io.k8s.api.core.v1.PodResourceClaim"}
+
+func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tree.Value {
+	v = v.MapFields(func(field tree.Field) *tree.Value {
+		return a.merge(field.Value, side.field(field.Key), node.Field(field.Key))
+	})
+	if a.ClientSide && node != nil && slices.Contains(unions, node.Definition) && v.Len() > 0 {
+		return v
+	}
+	fields := slices.Clip(v.Fields())
+	for _, field := range side.old.Fields() {
+		below := side.field(field.Key)
+		// The server merges a null into an object as it would an empty one.
+		isNulled := below.written != nil && (a.ClientSide || field.Value.Kind() != tree.Object) && !a.ClearsDefaults
+		isStale := a.ClearsDefaults && isDerivedDefault(side.old, node, field.Key)
+		if v.Get(field.Key) == nil && below.owned == nil && !isNulled && !isStale {
+			fields = append(fields, tree.Field{Key: field.Key, Value: field.Value.Unplaced()})
+		}
+	}
+	if len(fields) == v.Len() {
+		return v
+	}
+	return v.WithFields(fields)
+}
+
+// mergeItems keeps the items that others added, each before the item that followed it.
+func (a Apply) mergeItems(list *tree.Value, side mergeSide, node *kinds.Node) *tree.Value {
+	requested, complete := byIdentity(list, node)
+	owned, ownedComplete := byIdentity(side.owned, node)
+	old, _ := byIdentity(side.old, node)
+	before := map[string][]*tree.Value{}
+	var others []*tree.Value
+	for _, item := range side.old.Items() {
+		switch identity, _ := node.ItemIdentity(item); {
+		case requested[identity] != nil:
+			before[identity], others = append(before[identity], others...), nil
+		case owned[identity] == nil && complete && ownedComplete:
+			others = append(others, item.Unplaced())
+		}
+	}
+	items := make([]*tree.Value, 0, list.Len())
+	for i, item := range list.Items() {
+		identity, _ := node.ItemIdentity(item)
+		below := mergeSide{old: old[identity], owned: owned[identity]}
+		if written := side.written.Items(); i < len(written) {
+			below.written = written[i]
+		}
+		items = append(append(items, before[identity]...), a.merge(item, below, node.Items))
+		delete(before, identity)
+	}
+	return tree.NewList(append(items, others...), list.Pos())
+}
+
+// byIdentity indexes a list's items, and reports whether it could tell all of them.
+func byIdentity(list *tree.Value, node *kinds.Node) (items map[string]*tree.Value, complete bool) {
+	items, complete = make(map[string]*tree.Value, list.Len()), !list.IsUnknown()
+	for _, item := range list.Items() {
+		if identity, known := node.ItemIdentity(item); known {
+			items[identity] = item
+		} else {
+			complete = false
+		}
+	}
+	return items, complete
+}
+
+// keepNodeTolerations puts back the two tolerations that admission adds on every write of a Pod.
+func keepNodeTolerations(spec *goStruct, old *tree.Value) {
+	list := spec.Get("tolerations")
+	items := slices.Clip(list.Items())
+	for _, toleration := range old.Get("tolerations").Items() {
+		key := toleration.Get("key").Text()
+		if (key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable") &&
+			!slices.ContainsFunc(items, func(other *tree.Value) bool { return other.Get("key").Text() == key }) {
+			items = append(items, toleration.Unplaced())
+		}
+	}
+	if len(items) > list.Len() && !list.HasUnknown() {
+		spec.set("tolerations", tree.NewList(items, list.Pos()))
+	}
+}
