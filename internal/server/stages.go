@@ -85,6 +85,9 @@ func (e *exchange) validate(ctx context.Context) bool {
 }
 
 func (e *exchange) admit(ctx context.Context) bool {
+	if e.Kind.Is("", "Namespace") {
+		e.checkPodSecurityLabels()
+	}
 	if e.server.Admission != nil {
 		e.server.Admission.Admit(ctx, e.found, e.result(), e.base.Object, e.Kind)
 	}

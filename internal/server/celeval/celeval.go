@@ -7,6 +7,7 @@
 package celeval
 
 import (
+	"reflect"
 	"sync"
 
 	"github.com/google/cel-go/cel"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"k8s.io/apimachinery/pkg/util/version"
+	admission "k8s.io/apiserver/pkg/admission/plugin/cel"
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 )
@@ -59,6 +61,15 @@ func upstreamLibraries(release *version.Version) *environment.EnvSet {
 		return withStrictCost(release, true)
 	}
 	return any(environment.MustBaseEnvSet).(func(*version.Version) *environment.EnvSet)(release)
+}
+
+// WithStrictCost asks for the cost limits that every served release has. Only older
+// versions of k8s.io/apiserver have the choice.
+func WithStrictCost(declared admission.OptionalVariableDeclarations) admission.OptionalVariableDeclarations {
+	if strict := reflect.ValueOf(&declared).Elem().FieldByName("StrictCost"); strict.IsValid() {
+		strict.SetBool(true)
+	}
+	return declared
 }
 
 // laterFunctions came after the oldest k8s.io/apiserver that we compile against.

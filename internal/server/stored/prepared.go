@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -95,4 +96,23 @@ func statefulSet(spec *goStruct, minor int) {
 			})
 		}
 	})
+}
+
+// WithNodeTolerations adds the two tolerations that an admission plugin gives each Pod
+// that does not tolerate a lost node yet.
+func WithNodeTolerations(pod *tree.Value) *tree.Value {
+	list := pod.Dig("spec", "tolerations")
+	items := slices.Clip(list.Items())
+	for _, key := range [...]string{"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"} {
+		if !slices.ContainsFunc(items, func(toleration *tree.Value) bool {
+			return cmp.Or(toleration.Get("key").Text(), key) == key && cmp.Or(toleration.Get("effect").Text(), "NoExecute") == "NoExecute"
+		}) {
+			items = append(items, emptyObject().With("key", text(key)).With("operator", text("Exists")).
+				With("effect", text("NoExecute")).With("tolerationSeconds", integer(300)))
+		}
+	}
+	if len(items) == list.Len() || list.HasUnknown() || pod.Get("spec").Kind() != tree.Object {
+		return pod
+	}
+	return pod.With("spec", pod.Get("spec").With("tolerations", tree.NewList(items, list.Pos())))
 }

@@ -60,8 +60,8 @@ func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 	switch {
 	case kind.Is("", "Service"):
 		object.edit("spec", func(spec *goStruct) { updateService(spec, &goStruct{old.Get("spec"), spec.node}) })
-	case kind.Is("", "Pod"):
-		object.edit("spec", func(spec *goStruct) { keepNodeTolerations(spec, old.Get("spec")) })
+	case kind.Is("", "Pod") && WithNodeTolerations(old) == old:
+		object.Value = WithNodeTolerations(merged) // this cluster has the plugin, which runs on every write
 	}
 	return Object(object.Value, kind)
 }
@@ -153,20 +153,4 @@ func byIdentity(list *tree.Value, node *kinds.Node) (items map[string]*tree.Valu
 		}
 	}
 	return items, complete
-}
-
-// keepNodeTolerations puts back the two tolerations that admission adds on every write of a Pod.
-func keepNodeTolerations(spec *goStruct, old *tree.Value) {
-	list := spec.Get("tolerations")
-	items := slices.Clip(list.Items())
-	for _, toleration := range old.Get("tolerations").Items() {
-		key := toleration.Get("key").Text()
-		if (key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable") &&
-			!slices.ContainsFunc(items, func(other *tree.Value) bool { return other.Get("key").Text() == key }) {
-			items = append(items, toleration.Unplaced())
-		}
-	}
-	if len(items) > list.Len() && !list.HasUnknown() {
-		spec.set("tolerations", tree.NewList(items, list.Pos()))
-	}
 }

@@ -1,0 +1,135 @@
+package admission
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	upstream "k8s.io/apiserver/pkg/admission/plugin/cel"
+	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/morphcheck/morphcheck/internal/server/celeval"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// policy is a ValidatingAdmissionPolicy, which is compiled when it first matches.
+type policy struct {
+	name string
+	spec *tree.Value
+
+	once     sync.Once
+	compiled *compiledPolicy
+}
+
+// binding is a ValidatingAdmissionPolicyBinding that denies or warns.
+type binding struct {
+	name   string
+	spec   *tree.Value
+	policy *policy
+}
+
+// bind pairs the bindings with their policies, in the order of their names.
+func (c *Controller) bind() []*binding {
+	policies := map[string]*policy{}
+	for name, object := range c.objects[policyKind] {
+		if spec := object.Get("spec"); spec.Get("matchConstraints").Get("resourceRules") != nil {
+			policies[name.name] = &policy{name: name.name, spec: spec}
+		}
+	}
+	var bindings []*binding
+	for _, name := range sortedNames(c.objects[bindingKind]) {
+		spec := c.objects[bindingKind][name].Get("spec")
+		if p := policies[spec.Get("policyName").Text()]; p != nil {
+			bindings = append(bindings, &binding{name.name, spec, p})
+		}
+	}
+	return bindings
+}
+
+func sortedNames(objects map[objectName]*tree.Value) []objectName {
+	return slices.SortedFunc(maps.Keys(objects), func(a, b objectName) int {
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+	})
+}
+
+// failsClosed reports whether a request is refused when the policy cannot be evaluated.
+func (p *policy) failsClosed() bool { return p.spec.Get("failurePolicy").Text() == "Fail" }
+
+type compiledPolicy struct {
+	conditions, variables, annotations []expression
+	validations                        []validation
+}
+
+type validation struct {
+	expression
+	message           string
+	messageExpression expression
+}
+
+// expression has no program if its text is unknown or absent.
+type expression struct {
+	name, text string
+	types      []*cel.Type
+	program    *celeval.Program
+}
+
+func (e expression) GetName() string          { return e.name }
+func (e expression) GetExpression() string    { return e.text }
+func (e expression) ReturnTypes() []*cel.Type { return e.types }
+
+// compile returns nil for a policy that the server would not have stored, which is
+// reported where it is written.
+func (p *policy) compile(minor int) *compiledPolicy {
+	p.once.Do(func() {
+		if compiled, err := compilePolicy(p.spec, minor); err == nil {
+			p.compiled = compiled
+		}
+	})
+	return p.compiled
+}
+
+func compilePolicy(spec *tree.Value, minor int) (*compiledPolicy, error) {
+	compiler, err := upstream.NewCompositedCompiler(celeval.Libraries(minor))
+	if err != nil {
+		return nil, err
+	}
+	declared := celeval.WithStrictCost(upstream.OptionalVariableDeclarations{HasParams: spec.Get("paramKind") != nil, HasAuthorizer: true})
+	compile := func(item *tree.Value, field string, isVariable bool) expression {
+		e := expression{name: item.Get("name").Text(), text: item.Get(field).Text(), types: []*cel.Type{cel.AnyType}}
+		var result upstream.CompilationResult
+		switch {
+		case e.text == "":
+			return e
+		case isVariable:
+			result = compiler.CompileAndStoreVariable(e, declared, environment.NewExpressions)
+		default:
+			result = compiler.CompileCELExpression(e, declared, environment.NewExpressions)
+		}
+		if result.Error != nil {
+			err = errors.Join(err, result.Error)
+		}
+		e.program = celeval.Tracked(result.Program)
+		return e
+	}
+	var compiled compiledPolicy
+	for _, item := range spec.Get("variables").Items() {
+		compiled.variables = append(compiled.variables, compile(item, "expression", true))
+	}
+	for _, item := range spec.Get("matchConditions").Items() {
+		compiled.conditions = append(compiled.conditions, compile(item, "expression", false))
+	}
+	for _, item := range spec.Get("validations").Items() {
+		compiled.validations = append(compiled.validations,
+			validation{compile(item, "expression", false), item.Get("message").Text(), compile(item, "messageExpression", false)})
+	}
+	for _, item := range spec.Get("auditAnnotations").Items() {
+		compiled.annotations = append(compiled.annotations, compile(item, "valueExpression", false))
+	}
+	if spec.Get("matchConditions").IsUnknown() {
+		compiled.conditions = []expression{{}}
+	}
+	return &compiled, err
+}
