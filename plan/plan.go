@@ -19,6 +19,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
@@ -129,9 +130,9 @@ func (p Planner) Plan(prior, config State) (Change, diag.List) {
 	case settled:
 		change.Planned.Object = prior.Object
 	case !prior.exists() || change.Replace:
-		change.Planned.Object = edit.created()
+		change.Planned.Object = edit.shared().Created()
 	default:
-		change.Planned.Object = edit.updated()
+		change.Planned.Object = edit.shared().Updated()
 	}
 	if !settled && change.Planned.Object.IsFullyKnown() {
 		change.Planned.Object = unknownValue()
@@ -161,7 +162,7 @@ func (p Planner) check(e edit) diag.List {
 		}
 	}
 	for _, drifted := range e.drift {
-		if isSecret(e.written) && (pattern{{text: "data"}}).covers(diag.Path(drifted.Path)) { // no attribute of the plan shows it
+		if isSecret(e.written) && fieldpath.Keys("data").Covers(diag.Path(drifted.Path)) { // no attribute of the plan shows it
 			c.Warnf(diag.CodeValue, "was changed outside Terraform, and will be set back").Below(drifted.Path...)
 		}
 	}
@@ -216,5 +217,3 @@ func failure(err error) diag.Diagnostic {
 func unknownValue() tftypes.Value {
 	return tftypes.NewValue(tftypes.DynamicPseudoType, tftypes.UnknownValue)
 }
-
-func unknown() *tree.Value { return tree.NewUnknown(tree.Pos{}) }

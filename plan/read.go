@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
-	"github.com/morphcheck/morphcheck/internal/server/diff"
+	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
 // Read returns the state after a refresh that found the object. Its Object has
@@ -38,39 +36,6 @@ func (p Planner) Read(prior State, live map[string]any) (State, error) {
 			return memory.Accepted[d.key()] == d.digest()
 		})
 	}
-	object := respelt(conform.Lenient(shown(current), root), conform.Lenient(shown(treeOf(prior.Object)), root), root)
-	prior.Object, prior.Private = tfvalue.Build(object, root), memory.bytes()
+	prior.Object, prior.Private = planned.Refreshed(shown(treeOf(prior.Object)), shown(current), root), memory.bytes()
 	return prior, nil
-}
-
-// respelt keeps the prior form of what is equal in meaning, or a refresh would
-// change the resources and outputs that read the object.
-func respelt(live, prior *tree.Value, node *kinds.Node) *tree.Value {
-	switch kind := live.Kind(); {
-	case kind == tree.Object && prior.Kind() == kind:
-		live = live.MapFields(func(field tree.Field) *tree.Value {
-			return respelt(field.Value, prior.Get(field.Key), node.Field(field.Key))
-		})
-		for _, field := range prior.Fields() {
-			if live.Get(field.Key) == nil && diff.Omitted(field.Value, node, field.Key) {
-				live = live.With(field.Key, field.Value)
-			}
-		}
-	case kind == tree.List && prior.Kind() == kind:
-		partners := counterparts(prior, live, node)
-		items, reordered := slices.Clone(live.Items()), make([]*tree.Value, 0, live.Len())
-		for i, partner := range partners {
-			if partner != diff.Unpaired {
-				items[partner] = respelt(items[partner], prior.Items()[i], node.Item())
-				reordered = append(reordered, items[partner])
-			}
-		}
-		if len(reordered) == len(items) {
-			items = reordered
-		}
-		return tree.NewList(items, tree.Pos{})
-	case prior != nil && diff.Same(live, prior, node):
-		return prior
-	}
-	return live
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
 
 // Wait says when an object is ready. All of its parts must hold.
@@ -48,7 +49,7 @@ func (w Wait) Pending(live map[string]any) (string, error) {
 }
 
 func fieldPending(object *tree.Value, path, expression string) (string, error) {
-	parsed, err := parsePattern(path)
+	parsed, err := fieldpath.Parse(path)
 	if err != nil {
 		return "", err
 	}
@@ -59,7 +60,7 @@ func fieldPending(object *tree.Value, path, expression string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	values := parsed.find(object)
+	values := parsed.Find(object)
 	if len(values) == 0 || slices.ContainsFunc(values, (*tree.Value).IsNull) {
 		return path + " is not set", nil
 	}

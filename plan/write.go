@@ -2,20 +2,14 @@ package plan
 
 import (
 	"errors"
-	"maps"
-	"slices"
-
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
+	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
-	"github.com/morphcheck/morphcheck/manifest"
-	"github.com/morphcheck/morphcheck/morph"
 )
 
 // Write is a server-side apply, to be sent with strict field validation. Send
@@ -100,16 +94,16 @@ func importID(id ID, live map[string]any) string {
 // unless the manifest has changed it too. Ours would undo their work or conflict
 // with it, and leaving the field out could delete it.
 func (w *Write) leavingOthersValues(live *tree.Value) *tree.Value {
-	var edited, kept overlay
+	var edited, kept planned.Overlay
 	for _, change := range diff.Compare(w.before, w.want, w.root) {
-		edited.set(change.Path, nil)
+		edited.Set(change.Path, nil)
 	}
 	for _, d := range departures(w.want, live, w.root) {
-		if w.policy.tolerates(d) && !edited.touches(diag.Path(d.Path)) {
-			kept.set(diag.Path(d.Path), d.live)
+		if w.policy.tolerates(d) && !edited.Touches(diag.Path(d.Path)) {
+			kept.Set(diag.Path(d.Path), d.live)
 		}
 	}
-	return kept.over(w.want)
+	return kept.Over(w.want)
 }
 
 // Result returns the state after a write. Response is the server's answer to it,
@@ -133,46 +127,7 @@ func (w *Write) Result(response, latest map[string]any) (State, diag.List) {
 	}
 	live, _ := tree.FromGo(latest)
 	state := w.planned
-	state.Object = fill(state.Object, treeOf(state.Object), conform.Lenient(shown(live), w.root), w.root)
+	state.Object = planned.Applied(state.Object, shown(live), w.root)
 	state.Private = memory.bytes()
 	return state, c.Diagnostics()
-}
-
-// fill replaces the unknowns of a planned value, whose tree is shape.
-func fill(planned tftypes.Value, shape, live *tree.Value, node *kinds.Node) tftypes.Value {
-	var entries map[string]tftypes.Value
-	var items []tftypes.Value
-	switch {
-	case !shape.HasUnknown():
-		return planned
-	case shape.IsUnknown():
-		return ofType(live, node, planned.Type())
-	case planned.As(&entries) == nil:
-		entries = maps.Clone(entries)
-		for _, field := range shape.Fields() {
-			entries[field.Key] = fill(entries[field.Key], field.Value, live.Get(field.Key), node.Field(field.Key))
-		}
-		return tftypes.NewValue(planned.Type(), entries)
-	case planned.As(&items) == nil:
-		items = slices.Clone(items)
-		if live.Kind() != tree.List {
-			live = nil
-		}
-		for i, partner := range counterparts(shape, live, node) {
-			items[i] = fill(items[i], shape.Items()[i], diff.Item(live, partner), node.Item())
-		}
-		return tftypes.NewValue(planned.Type(), items)
-	}
-	return planned
-}
-
-// ofType keeps to the planned type, also if the schema has changed since.
-func ofType(live *tree.Value, node *kinds.Node, t tftypes.Type) tftypes.Value {
-	if value := tfvalue.Build(live, node); value.Type().UsableAs(t) {
-		return value
-	}
-	if value, found := morph.ToType((*manifest.Value)(live), t); !found.HasErrors() {
-		return value
-	}
-	return tftypes.NewValue(t, nil)
 }
