@@ -8,6 +8,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"
+	"github.com/morphcheck/morphcheck/schema"
 )
 
 const kettleCRD = `
@@ -104,4 +105,113 @@ func Example_nilType() {
 	_, diagnostics := morph.ToType(map[string]any{"spec": map[string]any{"port": 80}}, target)
 	fmt.Println(diagnostics.Err())
 	// Output: spec.port: the target type is nil
+}
+
+func kettleSchema() *schema.Schema {
+	registry, err := openapi.Load(openapi.Bytes("kettle.yaml", []byte(kettleCRD)))
+	if err != nil {
+		panic(err)
+	}
+	kettle, err := registry.Lookup("example.com/v1", "Kettle")
+	if err != nil {
+		panic(err)
+	}
+	return kettle
+}
+
+func withSpec(spec map[string]any) map[string]any { return map[string]any{"spec": spec} }
+
+func printAt(value tftypes.Value, block string, names ...string) {
+	for _, name := range names {
+		found, _, _ := tftypes.WalkAttributePath(value, tftypes.NewAttributePath().WithAttributeName(block).WithAttributeName(name))
+		fmt.Println(name, found)
+	}
+}
+
+func ExamplePlanned() {
+	plan, _ := morph.Planned(withSpec(map[string]any{"litres": 2}), kettleSchema())
+	printAt(plan, "spec", "litres", "finish")
+	// Output:
+	// litres tftypes.Number<"2">
+	// finish tftypes.String<unknown>
+}
+
+func ExampleApplied() {
+	kettle := kettleSchema()
+	plan, _ := morph.Planned(withSpec(map[string]any{"litres": 2}), kettle)
+
+	// A webhook has changed what was planned, which Terraform would call inconsistent.
+	response := withSpec(map[string]any{"litres": 3, "finish": "steel"})
+	printAt(morph.Applied(plan, response, kettle), "spec", "litres", "finish")
+	// Output:
+	// litres tftypes.Number<"2">
+	// finish tftypes.String<"steel">
+}
+
+func ExamplePrior() {
+	kettle := kettleSchema()
+	before := withSpec(map[string]any{"litres": 2})
+	state := morph.FromResponse(withSpec(map[string]any{"litres": 2, "finish": "steel"}), kettle)
+
+	plan, _ := morph.Planned(before, kettle, morph.Prior(before, state))
+	fmt.Println("no change:", plan.Equal(state))
+	plan, _ = morph.Planned(withSpec(map[string]any{"litres": 3}), kettle, morph.Prior(before, state))
+	printAt(plan, "spec", "litres", "finish")
+	// Output:
+	// no change: true
+	// litres tftypes.Number<"3">
+	// finish tftypes.String<"steel">
+}
+
+func ExampleComputedFields() {
+	plan, _ := morph.Planned(withSpec(map[string]any{"litres": 2}), kettleSchema(), morph.ComputedFields("spec.litres"))
+	printAt(plan, "spec", "litres")
+	// Output: litres tftypes.Number<unknown>
+}
+
+func ExampleRefreshed() {
+	registry, _ := openapi.Load()
+	resources, _ := registry.Definition("io.k8s.api.core.v1.ResourceRequirements")
+	state := morph.FromResponse(map[string]any{"limits": map[string]any{"cpu": "1000m", "memory": "1Gi"}}, resources)
+
+	live := map[string]any{"limits": map[string]any{"cpu": "1", "memory": "2Gi"}}
+	printAt(morph.Refreshed(state, live, resources), "limits", "cpu", "memory")
+	// Output:
+	// cpu tftypes.String<"1000m">
+	// memory tftypes.String<"2Gi">
+}
+
+func ExampleTuplesAsLists() {
+	stored := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"hosts": tftypes.Tuple{ElementTypes: []tftypes.Type{tftypes.String}}}}
+	value, _ := morph.ToType(map[string]any{"hosts": []any{"a", "b"}}, stored, morph.TuplesAsLists())
+	fmt.Println(value.Type())
+	// Output: tftypes.Object["hosts":tftypes.Tuple[tftypes.String, tftypes.String]]
+}
+
+func ExampleDropUndeclared() {
+	current := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"name": tftypes.String}}
+	_, diagnostics := morph.ToType(map[string]any{"name": "a", "clusterName": "b"}, current, morph.DropUndeclared())
+	fmt.Println(diagnostics[0].Severity, diagnostics[0].Error())
+	// Output: warning clusterName: unknown field, which is dropped
+}
+
+func ExampleOmitUnknowns() {
+	config := object(map[string]tftypes.Value{"name": str("a"), "address": tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
+	request, _ := morph.Payload(config, nil, morph.OmitUnknowns())
+	fmt.Println(request)
+	// Output: map[name:a]
+}
+
+func ExampleOmitNullObjects() {
+	stored := object(map[string]tftypes.Value{
+		"kind": str("Kettle"),
+		"spec": object(map[string]tftypes.Value{"finish": tftypes.NewValue(tftypes.String, nil)}),
+	})
+	request, _ := morph.Payload(stored, kettleSchema())
+	fmt.Println(request)
+	request, _ = morph.Payload(stored, kettleSchema(), morph.OmitNullObjects())
+	fmt.Println(request)
+	// Output:
+	// map[kind:Kettle spec:map[]]
+	// map[kind:Kettle]
 }

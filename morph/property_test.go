@@ -8,7 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
+	"github.com/morphcheck/morphcheck/internal/testkit/testplan"
+	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tftext"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"
@@ -59,18 +62,24 @@ func TestMorphingTwiceChangesNothingAndInputIsNeverModified(t *testing.T) {
 		stable(t, input, s)
 		require.Equal(t, original, input)
 
-		config, err := tftypes.Transform(morph.FromResponse(input, nil), func(_ *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
-			if g.IntN(10) == 0 {
-				return tftypes.NewValue(v.Type(), tftypes.UnknownValue), nil
-			}
-			return v, nil
-		})
-		require.NoError(t, err)
+		config := withUnknowns(t, g, morph.FromResponse(input, nil))
 		before := config.String()
 		stable(t, config, s)
 		_, _ = morph.ToType(config, morph.FromResponse(testgen.Resource("example.com", "Thing", spec), s).Type())
 		require.Equal(t, before, config.String())
 	})
+}
+
+// withUnknowns makes a tenth of the parts of a value unknown.
+func withUnknowns(t *testing.T, g *testgen.Generator, value tftypes.Value) tftypes.Value {
+	read, found := tfvalue.Read(value) // a tree has an order, so a seed picks the same parts each time
+	require.Empty(t, found)
+	return tfvalue.Build(read.Rewrite(func(part *tree.Value) *tree.Value {
+		if g.IntN(10) == 0 {
+			return tree.NewUnknown(tree.Pos{})
+		}
+		return part
+	}), nil)
 }
 
 // stable holds for any input, right or wrong.
@@ -86,6 +95,9 @@ func stable[I morph.Input](t *testing.T, input I, s *schema.Schema) {
 	once, _ = morph.Defaults(input, s, converting)
 	twice, _ = morph.Defaults(once, s)
 	require.Equal(t, tftext.Value(once), tftext.Value(twice))
+
+	plan, _ := morph.Planned(input, s, morph.Prior(input, once))
+	require.NoError(t, testplan.Kept(plan, morph.Applied(plan, input, s)))
 
 	once = morph.FromResponse(input, s)
 	require.Equal(t, tftext.Value(once), tftext.Value(morph.FromResponse(once, s)))

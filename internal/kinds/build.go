@@ -214,7 +214,7 @@ func (r *build) fill(node *Node, source *tree.Value, name string, isRoot bool) {
 		return
 	}
 	source = r.withoutNullBranch(source)
-	node.Definition, node.GoTyped, node.plain = name, r.goTyped, r.Plain
+	node.Definition, node.GoTyped, node.Plain = name, r.goTyped, r.Plain
 	r.annotations(node, source)
 	node.Constraints = r.constraints(source)
 	if r.err != nil {

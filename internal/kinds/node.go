@@ -83,6 +83,8 @@ type Node struct {
 	// itself says of it.
 	Resource         bool
 	DeclaredMetadata *Node
+	// Plain is set in an API that is not Kubernetes'.
+	Plain bool
 	// Cyclic is set on a definition that holds itself.
 	Cyclic bool
 
@@ -100,7 +102,6 @@ type Node struct {
 	Constraints *Constraints
 	Rules       []Rule
 
-	plain     bool
 	byName    map[string]*Property
 	defaulted []*Property
 
@@ -212,7 +213,7 @@ func (n *Node) Item() *Node {
 // means that the field is omitted.
 func (n *Node) KeepsNull(key string) bool {
 	if property := n.Property(key); property != nil {
-		return n.plain && property.Node.Nullable
+		return n.Plain && property.Node.Nullable && !property.ReadOnly
 	}
 	entry := n.Field(key)
 	return entry == nil || entry.Nullable || entry.Shape == Any && !entry.GoTyped

@@ -21,15 +21,26 @@ import (
 
 // Options choose how a value is read.
 type Options struct {
-	conform.Options
+	Reading conform.Options
+	// TuplesAsLists reads a tuple type of one element as a list of any length.
+	TuplesAsLists bool
+	// DropUndeclared makes an attribute that the type lacks a warning.
+	DropUndeclared bool
+	// Original is the Terraform value that the tree was read from, if any. Its
+	// numbers come back as they are.
+	Original tftypes.Value
 }
 
-// To returns a value in the target type. With any error the value is unknown.
-func To(value *tree.Value, target tftypes.Type, options Options) (tftypes.Value, diag.List) {
-	c := caster{Collector: findings.New(value), options: options}
+// To returns a value in the target type, and adds its mistakes to those found in
+// reading it. With any error the value is unknown.
+func To(value *tree.Value, unreadable diag.List, target tftypes.Type, options Options) (tftypes.Value, diag.List) {
+	c := caster{Collector: findings.New(value), Options: options, numbers: numbers{}, readAnyway: map[string]bool{}}
+	value = source.Conceal(value)
+	c.numbers.collect(value, options.Original)
 	target = c.usable(target, 0)
-	result := c.cast(source.Conceal(value), target)
-	found := c.Diagnostics()
+	result := c.cast(value, target)
+	unreadable = slices.DeleteFunc(unreadable, func(d diag.Diagnostic) bool { return c.readAnyway[d.Path.String()] })
+	found := findings.Sorted(append(unreadable, c.Diagnostics()...))
 	if found.HasErrors() {
 		result = unknown(target)
 	}
@@ -38,8 +49,11 @@ func To(value *tree.Value, target tftypes.Type, options Options) (tftypes.Value,
 
 type caster struct {
 	*findings.Collector
-	options Options
-	tooDeep bool
+	Options
+	numbers numbers
+	// readAnyway has the paths of numbers that only Terraform can hold, and that stay numbers.
+	readAnyway map[string]bool
+	tooDeep    bool
 }
 
 func unknown(t tftypes.Type) tftypes.Value { return tftypes.NewValue(t, tftypes.UnknownValue) }
@@ -114,8 +128,14 @@ func shapeOf(t tftypes.Type) kinds.Shape {
 
 func (c *caster) cast(v *tree.Value, t tftypes.Type) tftypes.Value {
 	shape := shapeOf(t)
+	if original, found := c.numbers[v]; found && shape == kinds.Number {
+		if v.IsUnknown() {
+			c.readAnyway[c.Path().String()] = true
+		}
+		return original
+	}
 	if shape != kinds.Any && v.Len() == 0 || !shape.Fits(v) {
-		v = conform.Value(c.Collector, v, &kinds.Node{Shape: shape}, c.options.Options)
+		v = conform.Value(c.Collector, v, &kinds.Node{Shape: shape}, c.Reading)
 	}
 	switch {
 	case v.IsNull():
@@ -135,7 +155,7 @@ func (c *caster) cast(v *tree.Value, t tftypes.Type) tftypes.Value {
 	case tftypes.Set:
 		return c.sequence(v, t.ElementType, true)
 	}
-	return tfvalue.Build(v, nil)
+	return c.numbers.restored(tfvalue.Build(v, nil), v)
 }
 
 func (c *caster) child(step diag.Step, v *tree.Value, t tftypes.Type) tftypes.Value {
@@ -146,7 +166,11 @@ func (c *caster) child(step diag.Step, v *tree.Value, t tftypes.Type) tftypes.Va
 
 func (c *caster) object(v *tree.Value, t tftypes.Object) tftypes.Value {
 	for _, field := range v.Fields() {
-		if t.AttributeTypes[field.Key] == nil {
+		switch {
+		case t.AttributeTypes[field.Key] != nil || c.DropUndeclared && field.Value.IsNull():
+		case c.DropUndeclared:
+			c.Warnf(diag.CodeUnknownField, "unknown field, which is dropped").Below(diag.Key(field.Key)).AtKey()
+		default:
 			c.Errorf(diag.CodeUnknownField, "unknown field").Below(diag.Key(field.Key)).AtKey().
 				Suggest(suggest.Closest(field.Key, maps.Keys(t.AttributeTypes)))
 		}
@@ -155,10 +179,16 @@ func (c *caster) object(v *tree.Value, t tftypes.Object) tftypes.Value {
 	for name, attribute := range t.AttributeTypes {
 		attributes[name] = c.child(diag.Key(name), v.Get(name), attribute)
 	}
+	if c.TuplesAsLists {
+		return tfvalue.ObjectOf(attributes)
+	}
 	return tftypes.NewValue(t, attributes)
 }
 
 func (c *caster) tuple(v *tree.Value, t tftypes.Tuple) tftypes.Value {
+	if c.TuplesAsLists && len(t.ElementTypes) == 1 {
+		t.ElementTypes = slices.Repeat(t.ElementTypes, v.Len())
+	}
 	if v.Len() != len(t.ElementTypes) {
 		count := strconv.Itoa(v.Len()) + " items"
 		if v.Len() == 1 {
@@ -171,6 +201,9 @@ func (c *caster) tuple(v *tree.Value, t tftypes.Tuple) tftypes.Value {
 	for i, item := range v.Items() {
 		items[i] = c.child(diag.Index(i), item, t.ElementTypes[i])
 	}
+	if c.TuplesAsLists {
+		return tfvalue.TupleOf(items)
+	}
 	return tftypes.NewValue(t, items)
 }
 
@@ -178,6 +211,13 @@ func (c *caster) sequence(v *tree.Value, element tftypes.Type, isSet bool) tftyp
 	steps := make([]diag.Step, v.Len())
 	for i := range steps {
 		steps[i] = diag.Index(i)
+	}
+	if c.stretches(element) {
+		items := make([]tftypes.Value, v.Len())
+		for i, item := range v.Items() {
+			items[i] = c.child(steps[i], item, element)
+		}
+		return tfvalue.TupleOf(items)
 	}
 	items, alike := c.elements(steps, v.Items(), element)
 	var t tftypes.Type = tftypes.List{ElementType: element}
@@ -191,6 +231,13 @@ func (c *caster) sequence(v *tree.Value, element tftypes.Type, isSet bool) tftyp
 }
 
 func (c *caster) mapOf(v *tree.Value, element tftypes.Type) tftypes.Value {
+	if c.stretches(element) {
+		entries := make(map[string]tftypes.Value, v.Len())
+		for _, field := range v.Fields() {
+			entries[field.Key] = c.child(diag.Key(field.Key), field.Value, element)
+		}
+		return tfvalue.ObjectOf(entries)
+	}
 	steps, values := make([]diag.Step, v.Len()), make([]*tree.Value, v.Len())
 	for i, field := range v.Fields() {
 		steps[i], values[i] = diag.Key(field.Key), field.Value
@@ -206,6 +253,15 @@ func (c *caster) mapOf(v *tree.Value, element tftypes.Type) tftypes.Value {
 	return tftypes.NewValue(tftypes.Map{ElementType: element}, entries)
 }
 
+// stretches reports whether values of a type may hold tuples of different lengths.
+// They cannot be the elements of one list or map, which becomes a tuple or an object.
+func (c *caster) stretches(t tftypes.Type) bool {
+	return c.TuplesAsLists && holds(t, func(part tftypes.Type) bool {
+		tuple, isTuple := part.(tftypes.Tuple)
+		return isTuple && len(tuple.ElementTypes) == 1
+	})
+}
+
 // elements casts a collection's members, and reports whether they all came out
 // with one type once their dynamic parts were filled in.
 func (c *caster) elements(steps []diag.Step, values []*tree.Value, element tftypes.Type) ([]tftypes.Value, bool) {
@@ -214,7 +270,7 @@ func (c *caster) elements(steps []diag.Step, values []*tree.Value, element tftyp
 	for i, value := range values {
 		items[i] = c.child(steps[i], value, element)
 	}
-	if c.Len() > before || !holdsDynamic(element) {
+	if c.Len() > before || !holds(element, isDynamic) {
 		return items, c.Len() == before
 	}
 	var first tftypes.Type
@@ -242,12 +298,17 @@ func (c *caster) elements(steps []diag.Step, values []*tree.Value, element tftyp
 }
 
 func distinct(items []tftypes.Value) []tftypes.Value {
-	seen := map[string]bool{}
+	seen := map[string][]tftypes.Value{}
 	return slices.DeleteFunc(items, func(item tftypes.Value) bool {
 		value, _ := tfvalue.Read(item)
-		identity := string(value.AppendIdentity(nil))
-		repeated := seen[identity] && !value.HasUnknown()
-		seen[identity] = true
-		return repeated
+		if value.HasUnknown() {
+			return false
+		}
+		identity := string(value.AppendIdentity(nil)) // which is the same for numbers that a float64 cannot tell apart
+		if slices.ContainsFunc(seen[identity], item.Equal) {
+			return true
+		}
+		seen[identity] = append(seen[identity], item)
+		return false
 	})
 }

@@ -7,20 +7,24 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-func holdsDynamic(t tftypes.Type) bool {
+func isDynamic(t tftypes.Type) bool { return t.Is(tftypes.DynamicPseudoType) }
+
+// holds reports whether a type, or any part of it, matches.
+func holds(t tftypes.Type, matches func(tftypes.Type) bool) bool {
+	var parts []tftypes.Type
 	switch t := t.(type) {
 	case tftypes.List:
-		return holdsDynamic(t.ElementType)
+		parts = append(parts, t.ElementType)
 	case tftypes.Set:
-		return holdsDynamic(t.ElementType)
+		parts = append(parts, t.ElementType)
 	case tftypes.Map:
-		return holdsDynamic(t.ElementType)
+		parts = append(parts, t.ElementType)
 	case tftypes.Tuple:
-		return slices.ContainsFunc(t.ElementTypes, holdsDynamic)
+		parts = t.ElementTypes
 	case tftypes.Object:
-		return slices.ContainsFunc(slices.Collect(maps.Values(t.AttributeTypes)), holdsDynamic)
+		parts = slices.Collect(maps.Values(t.AttributeTypes))
 	}
-	return t.Is(tftypes.DynamicPseudoType)
+	return matches(t) || slices.ContainsFunc(parts, func(part tftypes.Type) bool { return holds(part, matches) })
 }
 
 // concreteType returns the type that Terraform gives a value when it decodes it:

@@ -27,14 +27,14 @@ func fill(planned tftypes.Value, shape, live *tree.Value, node *kinds.Node) tfty
 	switch {
 	case !shape.HasUnknown():
 		return planned
-	case shape.IsUnknown():
+	case !planned.IsKnown():
 		return ofType(live, node, planned.Type())
 	case planned.As(&entries) == nil:
 		entries = maps.Clone(entries)
 		for _, field := range shape.Fields() {
 			entries[field.Key] = fill(entries[field.Key], field.Value, live.Get(field.Key), node.Field(field.Key))
 		}
-		return tftypes.NewValue(planned.Type(), entries)
+		return typedAs(planned.Type(), entries, tfvalue.ObjectOf)
 	case planned.As(&items) == nil:
 		items = slices.Clone(items)
 		if live.Kind() != tree.List {
@@ -43,9 +43,18 @@ func fill(planned tftypes.Value, shape, live *tree.Value, node *kinds.Node) tfty
 		for i, partner := range Counterparts(shape, live, node) {
 			items[i] = fill(items[i], shape.Items()[i], diff.Item(live, partner), node.Item())
 		}
-		return tftypes.NewValue(planned.Type(), items)
+		return typedAs(planned.Type(), items, tfvalue.TupleOf)
 	}
 	return planned
+}
+
+// typedAs keeps the planned type. That fails only for a plan of a caller's own making,
+// with a list or map of dynamic values that turn out to differ in type.
+func typedAs[Members any](t tftypes.Type, members Members, untyped func(Members) tftypes.Value) tftypes.Value {
+	if tftypes.ValidateValue(t, members) != nil {
+		return untyped(members)
+	}
+	return tftypes.NewValue(t, members)
 }
 
 // ofType keeps to the planned type, also if the schema has changed since.
@@ -53,7 +62,8 @@ func ofType(live *tree.Value, node *kinds.Node, t tftypes.Type) tftypes.Value {
 	if value := tfvalue.Build(live, node); value.Type().UsableAs(t) {
 		return value
 	}
-	if value, found := cast.To(live, t, cast.Options{}); !found.HasErrors() {
+	lenient := cast.Options{Reading: conform.Options{Convert: true}, DropUndeclared: true}
+	if value, found := cast.To(live, nil, t, lenient); !found.HasErrors() {
 		return value
 	}
 	return tftypes.NewValue(t, nil)

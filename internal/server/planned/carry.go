@@ -27,7 +27,7 @@ func outline(written, object *tree.Value, root *kinds.Node) tftypes.Value {
 	for _, name := range [...]string{"apiVersion", "kind", "metadata"} {
 		attributes[name] = tfvalue.Build(object.Get(name), root.Field(name))
 	}
-	return objectOf(attributes)
+	return tfvalue.ObjectOf(attributes)
 }
 
 // carried plans an update in the types of the prior state.
@@ -87,7 +87,7 @@ func carryObject(want, before *tree.Value, t tftypes.Type, entries map[string]tf
 	collection, isMap := t.(tftypes.Map)
 	switch {
 	case !isMap:
-		return objectOf(entries)
+		return tfvalue.ObjectOf(entries)
 	case allOfType(slices.Collect(maps.Values(entries)), collection.ElementType):
 		return tftypes.NewValue(t, entries)
 	}
@@ -108,11 +108,7 @@ func carryList(want, before *tree.Value, t tftypes.Type, items []tftypes.Value) 
 	switch {
 	case edits > 1:
 	case t.Is(tftypes.Tuple{}):
-		types := make([]tftypes.Type, len(items))
-		for i, item := range items {
-			types[i] = item.Type()
-		}
-		return tftypes.NewValue(tftypes.Tuple{ElementTypes: types}, items)
+		return tfvalue.TupleOf(items)
 	case isList && allOfType(items, collection.ElementType):
 		return tftypes.NewValue(t, items)
 	}
@@ -121,12 +117,4 @@ func carryList(want, before *tree.Value, t tftypes.Type, items []tftypes.Value) 
 
 func allOfType(values []tftypes.Value, t tftypes.Type) bool {
 	return !slices.ContainsFunc(values, func(value tftypes.Value) bool { return !value.Type().Equal(t) })
-}
-
-func objectOf(attributes map[string]tftypes.Value) tftypes.Value {
-	types := make(map[string]tftypes.Type, len(attributes))
-	for name, attribute := range attributes {
-		types[name] = attribute.Type()
-	}
-	return tftypes.NewValue(tftypes.Object{AttributeTypes: types}, attributes)
 }

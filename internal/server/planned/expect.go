@@ -52,7 +52,7 @@ func expectObject(want, before, prior *tree.Value, node *kinds.Node) *tree.Value
 		case want.Get(field.Key) != nil:
 		case before.Get(field.Key) == nil:
 			fields = append(fields, field)
-		case fixed: // a default may take the place of what was removed
+		case mayBeFilled(node, field.Key): // a default may take the place of what was removed
 			fields = append(fields, tree.Field{Key: field.Key, Value: unknown()})
 		}
 	}
@@ -135,18 +135,27 @@ func reopened(v, want *tree.Value, node *kinds.Node) *tree.Value {
 }
 
 func withUnsetUnknown(v, want *tree.Value, node *kinds.Node) *tree.Value {
-	if v.Kind() != tree.Object || !node.HasFixedFields() {
+	if v.Kind() != tree.Object || node == nil || len(node.Properties) == 0 {
 		return v
 	}
-	fields, unset := make([]tree.Field, 0, len(node.Properties)), unknown()
-	for _, property := range node.Properties {
-		value := v.Get(property.Name)
-		if want.Get(property.Name) == nil && !property.WriteOnly {
-			value = unset
+	fields, unset := make([]tree.Field, 0, max(v.Len(), len(node.Properties))), unknown()
+	for _, field := range v.Fields() {
+		if want.Get(field.Key) != nil || !mayBeFilled(node, field.Key) {
+			fields = append(fields, field)
 		}
-		if value != nil {
-			fields = append(fields, tree.Field{Key: property.Name, Value: value})
+	}
+	for _, property := range node.Properties {
+		if want.Get(property.Name) == nil && mayBeFilled(node, property.Name) {
+			fields = append(fields, tree.Field{Key: property.Name, Value: unset})
 		}
 	}
 	return tree.NewObject(fields, tree.Pos{})
+}
+
+// mayBeFilled reports whether a field that is not set is planned as unknown. An
+// object that takes its shape from the data gains only the fields that are likely:
+// those with a default, or any that an API other than Kubernetes' declares.
+func mayBeFilled(object *kinds.Node, key string) bool {
+	property := object.Property(key)
+	return property != nil && !property.WriteOnly && (object.HasFixedFields() || object.Plain || property.Default != nil)
 }

@@ -61,8 +61,8 @@ func (e Edit) Created() tftypes.Value {
 
 // Updated plans the object of a resource that exists and must be written to.
 func (e Edit) Updated() tftypes.Value {
-	switch version := attribute(e.PriorObject, "apiVersion"); {
-	case e.Manifest.Get("apiVersion").Text() != read(version).Text():
+	switch {
+	case e.changesVersion():
 		return e.Created()
 	case e.Manifest.Kind() != tree.Object || e.Manifest.Get("kind").IsUnknown():
 		return unknownValue()
@@ -82,6 +82,15 @@ func (e Edit) Updated() tftypes.Value {
 		object = e.withServerFieldsUnknown(object)
 	}
 	return tfvalue.Build(e.shown(object), e.Root)
+}
+
+// changesVersion reports whether the prior object has the fields of another version of the kind.
+func (e Edit) changesVersion() bool {
+	prior := read(attribute(e.PriorObject, "apiVersion")).Text()
+	if e.Kind != nil {
+		return prior != "" && prior != e.Kind.APIVersion // even if the manifest's is not known yet
+	}
+	return e.Root == nil && prior != e.Manifest.Get("apiVersion").Text()
 }
 
 // withServerFieldsUnknown marks what the API server changes with any write.
