@@ -5,10 +5,12 @@
 // instead of comparing them. To share the flag, read it with flag.Lookup instead
 // of defining it again. MORPHTEST_UPDATE=1 does the same for a run over packages
 // that lack the flag.
+//
+// [Value] and [Manifests] write format 2. A file in format 1 goes on being compared
+// in that format, until it is updated.
 package morphtest
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -21,19 +23,17 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
-	"github.com/morphcheck/morphcheck/manifest"
-	"github.com/morphcheck/morphcheck/schema"
-	"github.com/morphcheck/morphcheck/validate"
 )
 
-// header starts the files whose layout is ours. A later layout gets a later
-// number, and files with this one go on being compared in this layout.
-const header = "# morphtest format 1\n"
+// A header starts each file whose layout is ours. A later layout gets a later number.
+const (
+	headerStart = "# morphtest format "
+	header1     = headerStart + "1\n"
+	header2     = headerStart + "2\n"
+)
 
 func init() {
 	if flag.Lookup("update") == nil {
@@ -51,84 +51,62 @@ func updating() bool {
 func Golden(t testing.TB, path, got string) {
 	t.Helper()
 	if updating() {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(got), 0o644)); err != nil {
-			t.Errorf("cannot write the golden file: %v", err)
-		}
-		return
-	}
-	stored, err := new(yamljson.Buffer).ReadPath(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		t.Errorf("%s does not exist; run the test with -update to write it", path)
-		return
-	case err != nil:
-		t.Errorf("cannot read the golden file: %v", err)
-		return
-	}
-	want, got := string(bytes.ReplaceAll(stored, []byte("\r\n"), []byte("\n"))), strings.ReplaceAll(got, "\r\n", "\n")
-	if want != got {
-		t.Errorf("%s differs; if that is meant, run the test with -update\n%s", path, udiff.Unified(path, "got", want, got))
+		write(t, path, got)
+	} else if want, found := read(t, path); found {
+		compare(t, path, want, got, "")
 	}
 }
 
-// Value is Golden for a Terraform value, written as "morphcheck value" prints it.
-// It hides nothing, so keep real secrets out of it.
+// Value is Golden for a Terraform value, written as "morphcheck value" prints it,
+// but without the null attributes of objects. It hides nothing, so keep real
+// secrets out of it.
 func Value(t testing.TB, path string, got tftypes.Value) {
 	t.Helper()
-	Golden(t, path, header+tftext.Value(got))
+	checkFormats(t, path, func(string) string { return tftext.Value(got) }, tftext.ValueWithoutNulls(got), "")
 }
 
-// Manifests checks each file that matches a pattern of filepath.Glob, and compares
-// the outcome with the file of the same name plus ".golden". For each resource
-// that is the severity, code, place and path of its diagnostics and, if none is
-// an error, its typed value. A Secret's values are hidden.
-//
-// Load the registry with a fixed Kubernetes release: the default moves on, and
-// built-in kinds gain fields.
-func Manifests(t testing.TB, registry *schema.Registry, pattern string) {
+// checkFormats writes format 2, or compares with the format that the file has.
+// A failure ends with the note.
+func checkFormats(t testing.TB, path string, format1 func(stored string) string, format2, note string) {
 	t.Helper()
-	names, err := filepath.Glob(pattern)
-	validator, checked := validate.New(), 0
-	for _, name := range names {
-		if strings.HasSuffix(name, ".golden") {
-			continue
-		}
-		checked++
-		if data, err := os.ReadFile(name); err != nil {
-			t.Errorf("cannot read the manifest: %v", err)
-		} else {
-			Golden(t, name+".golden", header+outcome(data, registry, validator))
-		}
+	if updating() {
+		write(t, path, header2+format2)
+		return
 	}
-	if err != nil {
-		t.Errorf("cannot use the pattern %q: %v", pattern, err)
-	} else if checked == 0 {
-		t.Errorf("no manifest matches %q", pattern)
+	switch want, found := read(t, path); {
+	case !found:
+	case strings.HasPrefix(want, header1):
+		compare(t, path, want, header1+format1(want), note)
+	case strings.HasPrefix(want, headerStart) && !strings.HasPrefix(want, header2):
+		t.Errorf("%s has a format that only a newer release of morphtest reads", path)
+	default:
+		compare(t, path, want, header2+format2, note)
 	}
 }
 
-func outcome(data []byte, registry *schema.Registry, validator *validate.Validator) string {
-	var text strings.Builder
-	resources, found := manifest.Parse("", data)
-	writeDiagnostics(&text, found)
-	for _, resource := range resources {
-		fmt.Fprintf(&text, "\n# %s\n", strings.Join(strings.Fields(resource.APIVersion()+" "+resource.Kind()+" "+resource.Name()), " "))
-		s, err := registry.For(resource)
-		if missing := (diag.Diagnostic{}); errors.As(err, &missing) {
-			writeDiagnostics(&text, diag.List{missing})
-			continue
-		}
-		found := validator.Validate(resource, s)
-		if writeDiagnostics(&text, found); !found.HasErrors() {
-			text.WriteString(tftext.Resource((*tree.Value)(resource), (*kinds.Handle)(s).Kind()))
-		}
+func write(t testing.TB, path, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		t.Errorf("cannot write the golden file: %v", err)
 	}
-	return text.String()
 }
 
-// writeDiagnostics leaves out the messages, whose wording may improve.
-func writeDiagnostics(text *strings.Builder, found diag.List) {
-	for _, d := range found {
-		fmt.Fprintln(text, strings.TrimSpace(fmt.Sprintf("%s[%s] %d:%d %s", d.Severity, d.Code, d.Position.Line, d.Position.Column, d.Path)))
+func read(t testing.TB, path string) (string, bool) {
+	t.Helper()
+	stored, err := source.FS{}.ReadText(path, new(yamljson.Buffer))
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("%s does not exist; run the test with -update to write it", path)
+	} else if err != nil {
+		t.Errorf("cannot read the golden file: %v", err)
+	}
+	return strings.ReplaceAll(string(stored), "\r\n", "\n"), err == nil
+}
+
+func compare(t testing.TB, path, want, got, note string) {
+	t.Helper()
+	if got = strings.ReplaceAll(got, "\r\n", "\n"); want != got {
+		t.Errorf("%s differs; if that is meant, run the test with -update\n%s%s", path, udiff.Unified(path, "got", want, got), note)
 	}
 }
+
+func words(parts ...any) string { return strings.Join(strings.Fields(fmt.Sprintln(parts...)), " ") }

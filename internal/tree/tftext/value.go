@@ -25,19 +25,27 @@ func indent(depth int) string { return strings.Repeat("  ", min(depth, maxIndent
 
 // Resource returns the typed value that a resource morphs into, with a Secret's
 // values hidden.
-func Resource(resource *tree.Value, kind *kinds.Kind) string {
-	value := conform.Resource(findings.New(resource), resource, kind, conform.For(resource))
-	return Value(tfvalue.Build(hidden(value, kind.Root), kind.Root))
+func Resource(resource *tree.Value, kind *kinds.Kind) string { return Value(typed(resource, kind)) }
+
+// ResourceWithoutNulls is Resource less the absent fields. A null that is data stays.
+func ResourceWithoutNulls(resource *tree.Value, kind *kinds.Kind) string {
+	return written(typed(resource, kind), kind.Root, (*kinds.Node).HasFixedFields)
 }
 
-func hidden(v *tree.Value, node *kinds.Node) *tree.Value {
+func typed(resource *tree.Value, kind *kinds.Kind) tftypes.Value {
+	value := conform.Resource(findings.New(resource), resource, kind, conform.For(resource))
+	return tfvalue.Build(Hidden(value), kind.Root)
+}
+
+// Hidden returns a value with a stand-in of the same type for each sensitive scalar.
+func Hidden(v *tree.Value) *tree.Value {
 	switch {
 	case !v.IsSensitive() || v.IsNull() || v.IsUnknown():
 		return v
 	case v.Kind() == tree.List:
-		return v.MapItems(func(_ int, item *tree.Value) *tree.Value { return hidden(item, node.Item()) })
+		return v.MapItems(func(_ int, item *tree.Value) *tree.Value { return Hidden(item) })
 	case v.Kind() == tree.Object:
-		return v.MapFields(func(field tree.Field) *tree.Value { return hidden(field.Value, node.Field(field.Key)) })
+		return v.MapFields(func(field tree.Field) *tree.Value { return Hidden(field.Value) })
 	case v.Kind() == tree.String:
 		return tree.NewString("(hidden)", v.Pos())
 	}
@@ -45,13 +53,26 @@ func hidden(v *tree.Value, node *kinds.Node) *tree.Value {
 }
 
 // Value returns a value, with the kind of each collection, null and unknown in it.
-func Value(v tftypes.Value) string {
-	var text strings.Builder
-	writeValue(&text, v, 0)
+func Value(v tftypes.Value) string { return written(v, nil, func(*kinds.Node) bool { return false }) }
+
+// ValueWithoutNulls is Value less the null attributes of objects.
+func ValueWithoutNulls(v tftypes.Value) string {
+	return written(v, nil, func(*kinds.Node) bool { return true })
+}
+
+type writer struct {
+	strings.Builder
+	// omitsNulls reports whether an object of a schema is written without its null attributes.
+	omitsNulls func(*kinds.Node) bool
+}
+
+func written(v tftypes.Value, node *kinds.Node, omitsNulls func(*kinds.Node) bool) string {
+	text := writer{omitsNulls: omitsNulls}
+	writeValue(&text, v, node, 0)
 	return text.String() + "\n"
 }
 
-func writeValue(text *strings.Builder, v tftypes.Value, depth int) {
+func writeValue(text *writer, v tftypes.Value, node *kinds.Node, depth int) {
 	var (
 		items   []tftypes.Value
 		entries map[string]tftypes.Value
@@ -67,9 +88,9 @@ func writeValue(text *strings.Builder, v tftypes.Value, depth int) {
 	case kind == "list" || kind == "set" || kind == "map":
 		text.WriteString("to" + kind + "(")
 		if kind == "map" && v.As(&entries) == nil {
-			writeEntries(text, entries, depth)
+			writeEntries(text, entries, node, depth)
 		} else if v.As(&items) == nil {
-			writeItems(text, items, kind == "set", depth)
+			writeItems(text, items, kind == "set", node, depth)
 		}
 		text.WriteString(")")
 	case v.As(&content) == nil:
@@ -83,20 +104,24 @@ func writeValue(text *strings.Builder, v tftypes.Value, depth int) {
 			text.WriteString("infinity")
 		}
 	case v.As(&items) == nil:
-		writeItems(text, items, false, depth)
+		writeItems(text, items, false, node, depth)
 	case v.As(&entries) == nil:
-		writeEntries(text, entries, depth)
+		if text.omitsNulls(node) {
+			entries = maps.Clone(entries)
+			maps.DeleteFunc(entries, func(_ string, attribute tftypes.Value) bool { return attribute.IsNull() })
+		}
+		writeEntries(text, entries, node, depth)
 	}
 }
 
-func writeItems(text *strings.Builder, items []tftypes.Value, unordered bool, depth int) {
+func writeItems(text *writer, items []tftypes.Value, unordered bool, node *kinds.Node, depth int) {
 	if unordered {
 		items = slices.SortedFunc(slices.Values(items), func(a, b tftypes.Value) int { return strings.Compare(Value(a), Value(b)) })
 	}
 	text.WriteString("[")
 	for _, item := range items {
 		text.WriteString("\n" + indent(depth+1))
-		writeValue(text, item, depth+1)
+		writeValue(text, item, node.Item(), depth+1)
 		text.WriteString(",")
 	}
 	if len(items) > 0 {
@@ -105,11 +130,11 @@ func writeItems(text *strings.Builder, items []tftypes.Value, unordered bool, de
 	text.WriteString("]")
 }
 
-func writeEntries(text *strings.Builder, entries map[string]tftypes.Value, depth int) {
+func writeEntries(text *writer, entries map[string]tftypes.Value, node *kinds.Node, depth int) {
 	text.WriteString("{")
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		text.WriteString("\n" + indent(depth+1) + key(name) + " = ")
-		writeValue(text, entries[name], depth+1)
+		writeValue(text, entries[name], node.Field(name), depth+1)
 	}
 	if len(entries) > 0 {
 		text.WriteString("\n" + indent(depth))
