@@ -17,12 +17,15 @@ const kindHelp = `
 KIND is a kind, plural or short name in any case; apps/v1/Deployment picks a version.`
 
 func (a *app) explainCommand() *cobra.Command {
-	return a.fieldCommand(&cobra.Command{
+	var recursive bool
+	command := a.fieldCommand(&cobra.Command{
 		Use:   "explain KIND[.FIELD]",
-		Short: "Describe a field: type, default, allowed values, rules and children",
+		Short: "Describe a field: type, default, limits, rules and children",
 		Example: `  morphcheck explain deploy.spec.template.spec.containers
   morphcheck explain --crd crds cert-manager.io/v1/Certificate.spec.dnsNames`,
-	}, func(field explain.Field) error { return field.Describe(a.stdout) })
+	}, func(field explain.Field) error { return field.Describe(a.stdout, recursive) })
+	command.Flags().BoolVar(&recursive, "recursive", false, "list the fields at every depth, without descriptions")
+	return command
 }
 
 func (a *app) typeCommand() *cobra.Command {

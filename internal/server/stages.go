@@ -8,11 +8,15 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
 	"github.com/morphcheck/morphcheck/internal/server/crdcheck"
 	"github.com/morphcheck/morphcheck/internal/server/rules"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
 // maxRequestSize is the API server's limit on the body of a request.
 const maxRequestSize = 3 << 20
+
+// smallRequest is the size up to which a request has too few items for their defaults to matter.
+const smallRequest = 2 << 10
 
 const admissionGroup = "admissionregistration.k8s.io"
 
@@ -21,10 +25,15 @@ func (e *exchange) receive(context.Context) bool {
 	if e.Kind.Deprecation != "" {
 		e.found.Warnf(diag.CodeDeprecatedAPI, "%s", e.Kind.Deprecation).Below(diag.Key("apiVersion"))
 	}
-	if size := e.Object.JSONSize(); size > maxRequestSize {
+	switch size := e.Object.JSONSize(); {
+	case size > maxRequestSize:
 		e.found.Errorf(diag.CodeValue, "the resource is %d bytes as JSON, over the API server's limit of %d", size, maxRequestSize)
+	case size > smallRequest && stored.HasTooManyDefaults(e.Object, e.Kind.Root):
+		e.found.Errorf(diag.CodeValue, "the schema's defaults add more than the limit of %d MiB to the resource, which no cluster stores", stored.MaxDefaultsSize>>20)
+	default:
+		return true
 	}
-	return true
+	return false
 }
 
 // decode checks fields and types, and what the client refuses by itself.

@@ -36,7 +36,7 @@ func (s *Server) handleUpdate(ctx context.Context, request Request) *exchange {
 // only the server could convert.
 func decodeBase(request Request) (stored.Base, bool) {
 	old, kind := source.Conceal(request.Old), request.Kind
-	if old.Kind() != tree.Object {
+	if old.Kind() != tree.Object || stored.HasTooManyDefaults(old, kind.Root) {
 		return stored.Base{}, false
 	}
 	fitted := conform.Lenient(old, kind.Root)

@@ -13,11 +13,8 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// summaryLength is the number of characters of a child's description that are shown.
-const summaryLength = 70
-
-// Describe writes what there is to know about the field.
-func (f Field) Describe(out io.Writer) error {
+// Describe writes what there is to know about the field, and lists its children, or all that is below it.
+func (f Field) Describe(out io.Writer, recursive bool) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(name, value string) {
 		if value != "" {
@@ -32,6 +29,7 @@ func (f Field) Describe(out io.Writer) error {
 	} else {
 		row("Required:", map[bool]string{true: "yes", false: "no"}[f.Required])
 	}
+	row("Immutable:", f.immutability())
 	if f.Default != nil {
 		row("Default:", asJSON(f.Default))
 	}
@@ -48,7 +46,7 @@ func (f Field) Describe(out io.Writer) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	return listFields(out, membersOf(f.Node))
+	return f.listFields(out, recursive)
 }
 
 func describeValues(row func(name, value string), prefix string, node *kinds.Node) {
@@ -121,31 +119,6 @@ func alternatives(branches []*kinds.Node) string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-func listFields(out io.Writer, node *kinds.Node) error {
-	if len(node.Properties) == 0 {
-		return nil
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
-	for _, property := range node.Properties {
-		var note string
-		if property.Default != nil {
-			note = "default " + tree.Shorten(asJSON(property.Default), 20)
-		} else if slices.Contains(node.Required, property.Name) {
-			note = "required"
-		}
-		sentence, _, _ := strings.Cut(oneLine(cmp.Or(property.Description, property.Node.Description)), ". ")
-		fmt.Fprintf(table, "  %s\v%s\v%s\v%s\n", report.Printable(property.Name), typeName(property.Node),
-			report.Printable(note), report.Printable(tree.Shorten(sentence, summaryLength)))
-	}
-	err := table.Flush()
-	fmt.Fprint(out, "\nFields:\n")
-	for line := range strings.Lines(text.String()) {
-		fmt.Fprintln(out, strings.TrimRight(line, " \n"))
-	}
-	return err
 }
 
 func typeName(node *kinds.Node) string {

@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
@@ -20,6 +23,8 @@ type Field struct {
 	Kind     *kinds.Kind
 	Path     diag.Path // from the kind's name on
 	Required bool
+	// inKind is the path below the kind, with an index for each list that Path passes over.
+	inKind diag.Path
 }
 
 // Find resolves KIND[.FIELD]. A list's items are reached with [0], [*] or by
@@ -58,9 +63,26 @@ func (f Field) child(step diag.Step) (Field, error) {
 	key, isKey := step.Key()
 	child := Field{Kind: f.Kind, Path: append(slices.Clip(f.Path), step)}
 	holder := membersOf(f.Node)
+	child.inKind = slices.Clip(f.inKind)
+	for node := f.Node; isKey && holder.Property(key) != nil && node != holder; node = node.Element() {
+		if node.Shape == kinds.List {
+			child.inKind = append(child.inKind, diag.Index(0))
+		} else {
+			child.inKind = append(child.inKind, diag.Key("key"))
+		}
+	}
+	child.inKind = append(child.inKind, step)
 	switch property := holder.Property(key); {
 	case isKey && property != nil:
 		child.Property, child.Required = *property, slices.Contains(holder.Required, key)
+		child.Default = cmp.Or(stored.DefaultOf(holder, key), property.Default)
+		if holder.GoTyped { // there the schema's list is both too strict and too lax
+			child.Required = rules.Required(f.Kind, child.inKind)
+		}
+		// Go writes these out for want of omitempty; they say nothing.
+		if holder.GoTyped && (child.Required || stored.Omitted(child.Default, holder, key) || child.Default.Kind() == tree.Object && child.Default.Len() == 0) {
+			child.Default = nil
+		}
 	case !isKey && f.Node.Element() != nil || isKey && f.Node.Values != nil:
 		child.Property = wholeOf(f.Node.Element())
 	case !isKey:
@@ -69,6 +91,14 @@ func (f Field) child(step diag.Step) (Field, error) {
 		return f, diag.Diagnostic{Path: f.Path, Message: "has no field " + tree.Quote(key), Suggestion: suggest.Closest(key, holder.PropertyNames())}
 	}
 	return child, nil
+}
+
+// immutability says whether an update may change the field, and is empty if it may.
+func (f Field) immutability() string {
+	if limit, found := rules.Immutable(f.Kind, f.inKind); found {
+		return strings.TrimSpace("yes " + limit)
+	}
+	return ""
 }
 
 // membersOf looks through lists and maps to the node that has the fields.

@@ -30,6 +30,38 @@ func DefaultOf(parent *kinds.Node, key string) *tree.Value {
 	return constantDefaults()[parent.Definition].Get(key)
 }
 
+// MaxDefaultsSize bounds the JSON that defaults may add. By default, etcd takes 1.5 MiB in all.
+const MaxDefaultsSize = 8 << 20
+
+// HasTooManyDefaults reports whether a schema's defaults would add more than
+// MaxDefaultsSize to a value. It fills in none, and stops once it knows.
+func HasTooManyDefaults(v *tree.Value, node *kinds.Node) bool {
+	return defaultsSize(v, node, 0, 0) > MaxDefaultsSize
+}
+
+func defaultsSize(v *tree.Value, node *kinds.Node, size, nesting int) int {
+	if node == nil || size > MaxDefaultsSize || nesting > maxDefaultNesting {
+		return size
+	}
+	if v.IsNull() && node.Default != nil && nesting == 0 {
+		return defaultsSize(node.Default, node, size+node.Default.JSONSize(), 1)
+	}
+	for _, item := range v.Items() {
+		size = defaultsSize(item, node.Items, size, nesting)
+	}
+	for _, field := range v.Fields() {
+		if field.Value.Len() > 0 || field.Value.Kind() == tree.Object || field.Value.IsNull() {
+			size = defaultsSize(field.Value, node.Field(field.Key), size, nesting)
+		}
+	}
+	for _, property := range node.Defaulted() {
+		if v.Kind() == tree.Object && v.Get(property.Name) == nil && (nesting == 0 || !property.Node.Cyclic) {
+			size = defaultsSize(property.Default, property.Node, size+len(property.Name)+len(`"":,`)+property.Default.JSONSize(), nesting+1)
+		}
+	}
+	return size
+}
+
 // maxDefaultNesting ends a default that, in a cyclic schema, calls for itself.
 const maxDefaultNesting = 64
 

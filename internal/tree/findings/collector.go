@@ -12,6 +12,9 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
+// maxFindings bounds the memory for a resource in which every value is wrong.
+const maxFindings = 100_000
+
 // Collector holds the path of a walk and what the walk has found.
 type Collector struct {
 	// Operation decides how grave a finding is that holds for only one of them.
@@ -55,6 +58,14 @@ func (c *Collector) Len() int { return len(c.found) }
 
 // Errorf reports what both create and server-side apply refuse, at the current path.
 func (c *Collector) Errorf(code diag.Code, format string, args ...any) *Finding {
+	switch {
+	case len(c.found) > maxFindings:
+		return &Finding{}
+	case len(c.found) == maxFindings:
+		c.found = append(c.found, &Finding{content: content{Severity: diag.Error, Code: diag.CodeValue,
+			Message: fmt.Sprintf("has more than the limit of %d findings for one resource; the rest are left out", maxFindings)}})
+		return &Finding{}
+	}
 	finding := &Finding{content: content{
 		Severity: diag.Error, Code: code, Path: tree.ReportedPath(c.path), Message: fmt.Sprintf(format, args...),
 	}}

@@ -4,11 +4,13 @@ package yamljson
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -34,6 +36,9 @@ const separator = "---"
 func Split(name string, text []byte) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
 		at := cursor{text: text, pos: tree.Pos{File: &name, Line: 1, Column: 1}}
+		if len(text) > maxFileValues {
+			yield = withinFileLimit(yield)
+		}
 		if startsLikeJSON(text) && !splitJSON(&at, yield) {
 			return
 		}
@@ -137,17 +142,17 @@ func (c *cursor) take(end int) Document {
 // Parse reads the document. The value is nil if the document is empty, or if
 // the diagnostics hold an error; a warning's path starts at the document.
 func (d Document) Parse() (*tree.Value, diag.List) {
-	if d.fault != nil {
-		return nil, diag.List{*d.fault}
+	if fault := cmp.Or(d.fault, d.refusedPast(maxDocumentValues, "one document")); fault != nil {
+		return nil, diag.List{*fault}
 	}
 	var state parseState
 	if !utf8.Valid(d.Text) {
-		d.Text = state.mendEncoding(d)
+		d.Text = state.replaceInvalidUTF8(d)
 	}
 	if d.IsJSON {
 		return state.result(parseJSON(&state, d.Text, d.Start))
 	}
-	text := string(d.Text)
+	text := asKubectlLines(d.Text)
 	value, isPlain := readQuickly(text, d.Start)
 	if !isPlain {
 		value = parseYAML(&state, text, d.Start)
@@ -155,10 +160,23 @@ func (d Document) Parse() (*tree.Value, diag.List) {
 	return state.result(value)
 }
 
+// asKubectlLines ends each line in "\n", the last one too, as kubectl does before it parses.
+func asKubectlLines(text []byte) string {
+	lines := strings.ReplaceAll(string(text), "\r\n", "\n")
+	if !strings.HasSuffix(lines, "\n") {
+		lines += "\n"
+	}
+	return lines
+}
+
 // ParseJSON reads one JSON value of any kind, as Parse does a document.
 func ParseJSON(name string, text []byte) (*tree.Value, diag.List) {
-	var state parseState
-	return state.result(parseJSON(&state, text, tree.Pos{File: &name, Line: 1, Column: 1}))
+	document := Document{Text: text, Start: tree.Pos{File: &name, Line: 1, Column: 1}, IsJSON: true}
+	state := parseState{fault: document.refusedPast(maxDocumentValues, "one document")}
+	if state.fault != nil {
+		return state.result(nil)
+	}
+	return state.result(parseJSON(&state, text, document.Start))
 }
 
 // parseState is what the YAML and the JSON reader share.
@@ -175,7 +193,7 @@ func (s *parseState) result(value *tree.Value) (*tree.Value, diag.List) {
 	return value, s.warnings
 }
 
-func (s *parseState) mendEncoding(d Document) []byte {
+func (s *parseState) replaceInvalidUTF8(d Document) []byte {
 	at := cursor{text: d.Text, pos: d.Start}
 	s.warn(diag.CodeSyntax, at.advance(bytes.IndexRune(d.Text, utf8.RuneError)),
 		"this is not UTF-8, and is stored as the replacement character", "save the file as UTF-8")

@@ -12,7 +12,7 @@ import (
 // right or wrong, it gives up, and the library reads the document. Tests hold that
 // what it does read equals the library's result, positions included.
 //
-// It gives up at anchors, tags, tabs, CRLF, repeated keys, keys that are no strings,
+// It gives up at anchors, tags, tabs, repeated keys, keys that are no strings,
 // rare escapes, and flow collections of more than one line.
 type quick struct {
 	text    string

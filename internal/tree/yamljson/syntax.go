@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	kubectlyaml "go.yaml.in/yaml/v2"
 	precise "go.yaml.in/yaml/v4"
 
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -16,16 +17,24 @@ type yamlFault struct {
 	message      string
 }
 
-// locate places an error of yaml/v3, which gives no column and often the line
-// where the enclosing block starts. So yaml/v4 reads the text again, and is
-// believed if it finds a fault at or after that line.
-func locate(err error, text string) yamlFault {
+func (f yamlFault) isTooDeep() bool { return strings.Contains(f.message, "max depth") }
+
+// faultOf reads the library's error, which has its line only as text.
+func faultOf(err error) yamlFault {
 	fault := yamlFault{message: strings.TrimPrefix(err.Error(), "yaml: ")}
 	if rest, placed := strings.CutPrefix(fault.message, "line "); placed {
 		number, message, _ := strings.Cut(rest, ": ")
 		fault.line, _ = strconv.Atoi(number)
 		fault.message = message
 	}
+	return fault
+}
+
+// locate places an error of yaml/v3, which gives no column and often the line
+// where the enclosing block starts. So yaml/v4 reads the text again, and is
+// believed if it finds a fault at or after that line.
+func locate(err error, text string) yamlFault {
+	fault := faultOf(err)
 	if strings.HasSuffix(fault.message, "<document start>") {
 		fault.line++ // this one line number counts from 0
 	}
@@ -48,7 +57,7 @@ func (w *yamlWalker) syntaxError(err error, text string) *tree.Value {
 	pos := w.pos(fault.line, fault.column)
 	written := cursor{text: []byte(strings.TrimRight(text, " \r\n")), pos: w.start}
 	switch unprintable := strings.IndexFunc(text, isUnprintable); {
-	case strings.Contains(fault.message, "max depth"):
+	case fault.isTooDeep():
 		return w.failTooDeep(pos)
 	case strings.HasPrefix(fault.message, "unknown anchor"):
 		return w.fail(pos, "the alias refers to no anchor above it in this document",
@@ -63,6 +72,22 @@ func (w *yamlWalker) syntaxError(err error, text string) *tree.Value {
 	}
 	return w.fail(pos, "not valid YAML: "+fault.message, syntaxHelp(text, fault))
 }
+
+// checkTabs asks kubectl's own parser about a text in which yaml/v3 may have passed
+// over a tab: it skips the blanks around comments, of any kind.
+func (w *yamlWalker) checkTabs(text string) {
+	if !strings.Contains(text, "\t") || !strings.Contains(text, "#") {
+		return
+	}
+	if err := kubectlyaml.Unmarshal([]byte(text), &discard{}); err != nil {
+		if fault := faultOf(err); fault.line > 0 || strings.HasPrefix(fault.message, "found character") {
+			w.fail(w.pos(fault.line, 1), "not valid YAML: "+fault.message, "replace the tab with spaces, even if the line is blank or a comment")
+		}
+	}
+}
+
+// UnmarshalYAML lets the parser check a document's syntax without decoding it.
+func (*discard) UnmarshalYAML(func(any) error) error { return nil }
 
 func isUnprintable(r rune) bool {
 	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7f && r < 0xa0 && r != 0x85 || r == 0xfffe || r == 0xffff
@@ -88,7 +113,7 @@ func syntaxHelp(text string, fault yamlFault) string {
 	case strings.HasPrefix(fault.message, "did not find expected key"), strings.HasPrefix(fault.message, "did not find expected '-'"):
 		return "line this up with its siblings"
 	case strings.HasPrefix(fault.message, "mapping values are not allowed"):
-		return `mend the indentation, or put the value in quotes if it has ": " in it`
+		return `fix the indentation, or put the value in quotes if it has ": " in it`
 	case strings.HasPrefix(fault.message, "found unknown escape"):
 		return "double the backslash, or use single quotes"
 	}

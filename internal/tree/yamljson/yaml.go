@@ -1,6 +1,7 @@
 package yamljson
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -23,14 +24,24 @@ type dialect struct {
 // stricter v4 refuses [-] and "it\'s", and takes tabs and escapes that kubectl refuses.
 func parseYAML(state *parseState, text string, start tree.Pos) *tree.Value {
 	walker := yamlWalker{parseState: state, dialect: kubectl, start: start}
+	if len(text) > largeDocument {
+		if !walker.isWithinLimit(text) {
+			return nil
+		}
+		parsingLargeDocument.Lock()
+		defer parsingLargeDocument.Unlock()
+	}
+	text = walker.upToDocumentEnd(text)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var document yaml.Node
 	switch err := decoder.Decode(&document); {
 	case errors.Is(err, io.EOF):
+		walker.checkTabs(text)
 		return nil
 	case err != nil:
 		return walker.syntaxError(err, text)
 	}
+	walker.checkTabs(text)
 	value := walker.value(document.Content[0], tree.Pos{})
 	if value.IsNull() {
 		value = nil
@@ -41,10 +52,36 @@ func parseYAML(state *parseState, text string, start tree.Pos) *tree.Value {
 			fault := locate(err, text)
 			pos = walker.pos(fault.line, fault.column)
 		}
-		state.warn(diag.CodeSyntax, pos, "the document has ended, so kubectl drops the text from here on",
-			`start each document with a line "---", and line up its top-level keys`)
+		walker.warnOfDroppedText(pos)
 	}
 	return value
+}
+
+// upToDocumentEnd cuts a text after the line "...", past which kubectl reads nothing.
+func (w *yamlWalker) upToDocumentEnd(text string) string {
+	if !strings.Contains(text, "\n...") {
+		return text
+	}
+	offset, end, number := 0, 0, 0
+	for line := range strings.Lines(text) {
+		offset, number = offset+len(line), number+1
+		isMarker := strings.HasPrefix(line, "...") && strings.IndexAny(line[3:], " \t\n") == 0
+		if isMarker {
+			if line = line[3:]; end == 0 && number > 1 {
+				end = offset - len(line)
+			}
+		}
+		if content := strings.TrimSpace(line); end > 0 && content != "" && content[0] != '#' {
+			w.warnOfDroppedText(w.pos(number, 1))
+			break
+		}
+	}
+	return text[:cmp.Or(end, len(text))]
+}
+
+func (w *yamlWalker) warnOfDroppedText(pos tree.Pos) {
+	w.warn(diag.CodeSyntax, pos, "the document has ended, so kubectl drops the text from here on",
+		`start each document with a line "---", and line up its top-level keys`)
 }
 
 type yamlWalker struct {
@@ -53,6 +90,19 @@ type yamlWalker struct {
 	start   tree.Pos
 	anchors map[*yaml.Node]*anchor
 	size    expansion
+}
+
+func (w *yamlWalker) isWithinLimit(text string) bool {
+	fault := Document{Text: []byte(text), Start: w.start}.refusedPast(maxLibraryValues, "one document that is not plain block YAML")
+	if fault == nil {
+		return true
+	}
+	// Endless nesting is the better cause to name, and shows at the start.
+	if err := yaml.Unmarshal([]byte(text[:largeDocument]), new(yaml.Node)); err != nil && faultOf(err).isTooDeep() {
+		w.failTooDeep(w.start)
+	}
+	w.fault = cmp.Or(w.fault, fault)
+	return false
 }
 
 func (w *yamlWalker) pos(line, column int) tree.Pos {

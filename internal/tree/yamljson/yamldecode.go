@@ -22,6 +22,9 @@ func YAMLDecode(text string) (*tree.Value, diag.List) {
 		key:    func(_ *yaml.Node, value *tree.Value) string { return value.Literal() },
 		merges: func(key *yaml.Node) bool { return key.Style&yaml.TaggedStyle == 0 || key.Tag == "!!merge" },
 	}}
+	if len(text) > largeDocument && !walker.isWithinLimit(text) {
+		return state.result(nil)
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var first, second yaml.Node
 	switch err := decoder.Decode(&first); {
@@ -30,6 +33,7 @@ func YAMLDecode(text string) (*tree.Value, diag.List) {
 	case err != nil:
 		return state.result(walker.syntaxError(err, text))
 	}
+	walker.checkTabs(text)
 	value := walker.value(first.Content[0], tree.Pos{})
 	switch err := decoder.Decode(&second); {
 	case err == nil:
