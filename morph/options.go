@@ -3,9 +3,11 @@ package morph
 import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server/cast"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
 
 // Option changes how a value is morphed. A function ignores those that are for another.
@@ -15,9 +17,11 @@ type settings struct {
 	cast.Options
 	omitUnknowns, omitNullObjects bool
 
-	computed      []string
+	computed      []fieldpath.Pattern
 	priorManifest *tree.Value
 	priorObject   tftypes.Value
+	// mistakes are those in the options themselves.
+	mistakes diag.List
 }
 
 func settingsFor(value *tree.Value, options []Option) settings {
@@ -51,8 +55,22 @@ func Prior[I Input](manifest I, object tftypes.Value) Option {
 // ComputedFields gives [Planned] the paths, like spec.ports[*].nodePort or
 // metadata.labels["example.com/tier"], whose values the server or others decide.
 // They are unknown in the plan of any write, and a change to them is no drift.
+//
+// Given this and [Prior], [Payload] sends the prior object's value for such a field,
+// unless the configuration of it has changed. So a write leaves others' work alone.
 func ComputedFields(paths ...string) Option {
-	return Option{func(s *settings) { s.computed = append(s.computed, paths...) }}
+	var patterns []fieldpath.Pattern
+	var mistakes diag.List
+	for _, path := range paths {
+		if pattern, err := fieldpath.Parse(path); err != nil {
+			mistakes = append(mistakes, diag.Diagnostic{Severity: diag.Error, Code: diag.CodeTerraform, Message: "computed field: " + err.Error()})
+		} else {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return Option{func(s *settings) {
+		s.computed, s.mistakes = append(s.computed, patterns...), append(s.mistakes, mistakes...)
+	}}
 }
 
 // TuplesAsLists makes [ToType] read a tuple type of one element as a list of any

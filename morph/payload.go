@@ -5,7 +5,10 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/schema"
 )
@@ -34,9 +37,10 @@ func Payload[I Input](input I, s *schema.Schema, options ...Option) (map[string]
 	case isTerraform:
 		value = withoutFields(value, (*tree.Value).IsNull)
 	}
-	if found.HasErrors() {
+	if found = append(found, chosen.mistakes...); found.HasErrors() {
 		return nil, found
 	}
+	value = leavingOthersValues(value, s, chosen)
 	if chosen.omitUnknowns {
 		value = withoutUnknowns(value)
 	}
@@ -48,6 +52,17 @@ func Payload[I Input](input I, s *schema.Schema, options ...Option) (map[string]
 		return nil, findings.Sorted(append(found, c.Diagnostics()...))
 	}
 	return value.ToExactGo().(map[string]any), found
+}
+
+func leavingOthersValues(request *tree.Value, s *schema.Schema, chosen settings) *tree.Value {
+	if chosen.priorManifest == nil || len(chosen.computed) == 0 {
+		return request
+	}
+	before, _ := conformed(chosen.priorManifest, nil, s, chosen)
+	live := conform.Lenient(known(chosen.priorObject), nodeOf(s))
+	return planned.LeavingOthersValues(request, before, live, nodeOf(s), func(d planned.Departure) bool {
+		return !d.Live.IsNull() && fieldpath.AnyCovers(chosen.computed, d.Path)
+	})
 }
 
 // nullObjects finds the objects that only stand for absent ones.

@@ -33,14 +33,7 @@ func Planned[I Input](config I, s *schema.Schema, options ...Option) (tftypes.Va
 	chosen.Reading.OmitNulls = true
 	edit := planned.Edit{Client: client.Terraform, Root: nodeOf(s), Kind: kindOf(s), Manifest: written}
 	edit.Request, found = conformed(written, found, s, chosen)
-	for _, path := range chosen.computed {
-		pattern, err := fieldpath.Parse(path)
-		if err != nil {
-			found = append(found, diag.Diagnostic{Severity: diag.Error, Code: diag.CodeTerraform, Message: "computed field: " + err.Error()})
-			continue
-		}
-		edit.Computed = append(edit.Computed, pattern)
-	}
+	edit.Computed, found = chosen.computed, append(found, chosen.mistakes...)
 	prior := known(chosen.priorObject)
 	if found.HasErrors() || prior.IsNull() {
 		return edit.Created(), found

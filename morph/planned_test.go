@@ -104,6 +104,18 @@ func TestOnlyAChangeToAConfiguredFieldIsDrift(t *testing.T) {
 	}
 }
 
+func TestAWriteLeavesAComputedFieldToOthers(t *testing.T) {
+	deployment := lookup(t, "apps/v1", "Deployment")
+	object := morph.FromResponse(data(t, "spec: {replicas: 9, minReadySeconds: 9}"), deployment)
+	options := []morph.Option{morph.Prior(data(t, "spec: {replicas: 1, minReadySeconds: 1}"), object), morph.ComputedFields("spec.replicas")}
+	for config, want := range map[string]string{
+		"spec: {replicas: 1, minReadySeconds: 1}": `{"spec": {"replicas": 9, "minReadySeconds": 1}}`,
+		"spec: {replicas: 2}":                     `{"spec": {"replicas": 2}}`,
+	} {
+		assert.JSONEq(t, want, payloadJSON(t, data(t, config), deployment, options...))
+	}
+}
+
 func TestPlannedReportsMistakes(t *testing.T) {
 	service := lookup(t, "v1", "Service")
 	value, found := morph.Planned(parse(t, "spec: {ports: [{port: x}], kind: a}"), service, morph.ComputedFields("spec.["))

@@ -100,6 +100,22 @@ func withoutUnknowns(v *tree.Value) *tree.Value {
 	})
 }
 
+// LeavingOthersValues returns a request with the live value of each field that others
+// may change, unless the request has changed it too since the one before. Ours would
+// undo their work or conflict with it, and leaving the field out could delete it.
+func LeavingOthersValues(request, before, live *tree.Value, root *kinds.Node, isOthers func(Departure) bool) *tree.Value {
+	var edited, kept Overlay
+	for _, change := range diff.Compare(before, request, root) {
+		edited.Set(change.Path, nil)
+	}
+	for _, departure := range Departures(request, live, root) {
+		if isOthers(departure) && !edited.Touches(departure.Path) {
+			kept.Set(departure.Path, departure.Live)
+		}
+	}
+	return kept.Over(request)
+}
+
 // marked makes a request unknown where the server departs from it, so that those
 // places equal nothing, and count as changed.
 func marked(request *tree.Value, drift []diag.Path) *tree.Value {
