@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"slices"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
@@ -26,10 +28,17 @@ func (s *Server) handleUpdate(ctx context.Context, request Request) *exchange {
 		request.Client.Operation = findings.Apply
 	}
 	e := s.run(ctx, request, base)
-	if e.found.HasErrors() && (request.Client.OnImmutable.Replaces(request.Kind, base.Object) || s.wasRefused(ctx, request.Old, base, request.Kind)) {
+	if e.found.HasErrors() && (e.isReplaced() || s.wasRefused(ctx, request.Old, base, request.Kind)) {
 		return s.handle(ctx, create)
 	}
 	return e
+}
+
+// isReplaced reports whether the client answers the update's errors by making the object
+// anew. For a built-in kind, only an immutable field is a reason to.
+func (e *exchange) isReplaced() bool {
+	return e.Client.OnImmutable.Replaces(e.Kind, e.base.Object) && (!e.Kind.Builtin ||
+		slices.ContainsFunc(e.found.Diagnostics(), func(d diag.Diagnostic) bool { return d.Code == diag.CodeImmutable }))
 }
 
 // decodeBase reports false for a base of another version that has other fields, which

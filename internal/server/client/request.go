@@ -30,10 +30,10 @@ func (c Client) Request(found *findings.Collector, manifest *tree.Value, kind *k
 		if c.DigitsAreNumbers {
 			request = withDigitsAsNumbers(request, kind.Root)
 		}
+		request = conform.Resource(found, request, kind, c.Reading())
 		if c.ComparesResult {
 			c.warnOfChangedValues(found, request, kind)
 		}
-		request = conform.Resource(found, request, kind, c.Reading())
 	}
 	if c.KeepsCopy {
 		checkCopySize(found, manifest)

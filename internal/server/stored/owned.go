@@ -153,8 +153,3 @@ func isDefault(object *tree.Value, node *kinds.Node, key string) bool {
 	}
 	return fallback != nil && tree.Equal(Defaults(fallback, child), Defaults(object.Get(key), child))
 }
-
-// isDerivedDefault reports whether a field holds a default that the server derived from other fields.
-func isDerivedDefault(object *tree.Value, node *kinds.Node, key string) bool {
-	return node.Property(key) != nil && node.GoTyped && DefaultOf(node, key) == nil && isDefault(object, node, key)
-}

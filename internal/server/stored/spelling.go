@@ -100,7 +100,7 @@ func Spelled(v *tree.Value, node *kinds.Node) *tree.Value {
 		value, property := field.Value, node.Property(field.Key)
 		switch {
 		case property == nil || !node.GoTyped:
-		case Omitted(value, node, field.Key) && !isAlwaysWritten(node, property):
+		case IsDropped(value, node, field.Key):
 			return nil
 		case isResourceList(node, property):
 			value = value.MapFields(func(amount tree.Field) *tree.Value { return roundedUp(amount.Value) })
@@ -117,6 +117,12 @@ func Spelled(v *tree.Value, node *kinds.Node) *tree.Value {
 		}
 	}
 	return v
+}
+
+// IsDropped reports whether the server leaves out a field that is sent with this value.
+func IsDropped(v *tree.Value, parent *kinds.Node, key string) bool {
+	property := parent.Property(key)
+	return property != nil && parent.GoTyped && Omitted(v, parent, key) && !isAlwaysWritten(parent, property)
 }
 
 // isAlwaysWritten reports whether Go's encoder writes a field's zero value. It does

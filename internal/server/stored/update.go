@@ -55,7 +55,11 @@ type Apply struct {
 // that includes the defaults that were derived from fields that now change.
 func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 	old := WithoutServerFields(b.Object, kind)
-	merged := apply.merge(WithStringDataEncoded(apply.Request), mergeSide{old, b.owned, apply.Written}, kind.Root)
+	request := WithStringDataEncoded(apply.Request)
+	if apply.ClearsDefaults {
+		old = WithoutStaleDefaults(old, b.owned, request, kind)
+	}
+	merged := apply.merge(request, mergeSide{old, b.owned, apply.Written}, kind.Root)
 	object := goStruct{merged, kind.Root}
 	switch {
 	case kind.Is("", "Service"):
@@ -102,9 +106,8 @@ func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tre
 	for _, field := range side.old.Fields() {
 		below := side.field(field.Key)
 		// The server merges a null into an object as it would an empty one.
-		isNulled := below.written != nil && (a.ClientSide || field.Value.Kind() != tree.Object) && !a.ClearsDefaults
-		isStale := a.ClearsDefaults && isDerivedDefault(side.old, node, field.Key)
-		if v.Get(field.Key) == nil && below.owned == nil && !isNulled && !isStale {
+		isNulled := below.written != nil && (a.ClientSide || field.Value.Kind() != tree.Object)
+		if v.Get(field.Key) == nil && below.owned == nil && !isNulled {
 			fields = append(fields, tree.Field{Key: field.Key, Value: field.Value.Unplaced()})
 		}
 	}

@@ -1,0 +1,117 @@
+package server_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/morphcheck/morphcheck/internal/server"
+	"github.com/morphcheck/morphcheck/internal/server/client"
+	in "github.com/morphcheck/morphcheck/internal/testkit/testinput"
+)
+
+func deployment(spec, container string) string {
+	return in.Object("apps/v1 Deployment", `spec: {`+spec+` selector: {matchLabels: {app: a}},
+		template: {metadata: {labels: {app: a}}, spec: {containers: [{name: a, `+container+`}]}}}`)
+}
+
+func service(spec string) string { return in.Object("v1 Service", "spec: {"+spec+"}") }
+func thing(spec string) string   { return in.Object("example.com/v1 Thing", "spec: {"+spec+"}") }
+
+func job(spec, container string) string {
+	return in.Object("batch/v1 Job", `spec: {`+spec+` template: {spec: {restartPolicy: Never, containers: [{name: a, `+container+`}]}}}`)
+}
+
+func claim(spec string) string {
+	return in.Object("v1 PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], "+spec+"}")
+}
+
+func pod(spec, image string) string {
+	return in.Object("v1 Pod", "spec: {"+spec+" containers: [{name: a, image: "+image+"}]}")
+}
+
+var thingCRD = in.CRD(`{type: object, properties: {
+	size: {type: integer, default: 1, x-kubernetes-validations: [{rule: "self >= oldSelf"}]},
+	note: {type: string},
+	ports: {type: array, maxItems: 9, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: object, required: [name],
+		properties: {name: {type: string}, port: {type: integer, x-kubernetes-validations: [{rule: "self == oldSelf"}]}}}}}}`)
+
+// updates are played here, and against a real server by the acceptance test.
+var updates = []struct{ name, old, new, want string }{
+	{"a default written out", deployment("", "image: a"), deployment("replicas: 1, strategy: {type: RollingUpdate},", "image: a"), ""},
+	{"a derived default stays", deployment("", "image: 'a:latest'"), deployment("", "image: 'a:1'"), ""},
+	{"a stale default is refused", deployment("", "image: a"), deployment("strategy: {type: Recreate},", "image: a"), "error value spec.strategy.rollingUpdate"},
+	{"a null does not clear an object", deployment("", "image: a"), deployment("strategy: {type: Recreate, rollingUpdate: null},", "image: a"), "error value spec.strategy.rollingUpdate"},
+	{"an owned object goes whole", deployment("strategy: {rollingUpdate: {maxSurge: 2}},", "image: a"), deployment("strategy: {type: Recreate},", "image: a"), ""},
+	{"another handler", deployment("", "image: a, livenessProbe: {httpGet: {port: 80}}"), deployment("", "image: a, livenessProbe: {exec: {command: [a]}}"), ""},
+	{"items come and go", deployment("", "image: a, env: [{name: a}, {name: b, value: b}]"), deployment("", "image: a, env: [{name: c}, {name: b}]"), ""},
+	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
+	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
+	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
+	{"another spelling", job("", "image: a, resources: {limits: {cpu: 1000m}}"), job("", "image: a, resources: {limits: {cpu: 1}}"), ""},
+	{"a Pod's image", pod("tolerations: [{key: a, operator: Exists}],", "a"), pod("tolerations: [{key: a, operator: Exists}],", "'a:2'"), ""},
+	{"a claim's class", claim("storageClassName: a, resources: {requests: {storage: 1Gi}}"), claim("storageClassName: b, resources: {requests: {storage: 1Gi}}"), "error immutable spec.storageClassName"},
+	{"an address is kept", service("clusterIP: None, ports: [{port: 80}]"), service("ports: [{port: 80}]"), ""},
+	{"a Service turns headless", service("ports: [{port: 80}]"), service("clusterIP: None, ports: [{port: 80}]"), "error immutable spec.clusterIP"},
+	{"a node port is kept", service("type: NodePort, ports: [{port: 80, nodePort: 30080}]"), service("type: NodePort, ports: [{port: 80}]"), ""},
+	{"a load balancer's fields go", service("type: LoadBalancer, ports: [{port: 80}]"), service("ports: [{port: 80}]"), ""},
+	{"an address goes", service("ports: [{port: 80}]"), service("type: ExternalName, externalName: a.example.com"), ""},
+	{"a sealed Secret", in.Object("v1 Secret", "immutable: true, stringData: {a: b}"), in.Object("v1 Secret", "immutable: true, data: {a: Yg==}"), ""},
+	{"oldSelf", thing("size: 3"), thing("size: 2"), "error cel spec.size"},
+	{"oldSelf sees a default", thing("size: 3, note: a"), thing("note: a"), "error cel spec.size"},
+	{"items pair by key", thing("ports: [{name: a, port: 1}, {name: b, port: 2}]"), thing("ports: [{name: b, port: 2}, {name: c, port: 1}]"), ""},
+	{"a paired item", thing("ports: [{name: a, port: 1}, {name: b, port: 2}]"), thing("ports: [{name: b, port: 1}]"), "error cel spec.ports[0].port"},
+}
+
+func judge(t *testing.T, sender client.Client, old, manifest string, crds ...string) string {
+	t.Helper()
+	object := in.Value(t, manifest)
+	request := server.Request{Object: object, Old: in.Value(t, old), Kind: in.Kind(t, in.Registry(t, "1.34", crds...), object), Client: sender}
+	return in.Outcome(new(server.Server).Judge(t.Context(), request))
+}
+
+func TestUpdates(t *testing.T) {
+	for _, u := range updates {
+		assert.Equal(t, u.want, judge(t, client.Kubectl, u.old, u.new, thingCRD), u.name)
+	}
+}
+
+func TestTheClientDecidesWhatAnUpdateKeeps(t *testing.T) {
+	rolling, recreate := deployment("", "image: a"), deployment("strategy: {type: Recreate},", "image: a")
+	assert.Empty(t, judge(t, client.KubectlClientSide, rolling, recreate))
+	assert.Empty(t, judge(t, client.MorphManifest, rolling, recreate))
+
+	replacing := client.MorphManifest
+	replacing.OnImmutable = client.Auto
+	assert.Empty(t, judge(t, replacing, job("", "image: a"), job("", "image: b")))
+	const size = ", resources: {requests: {storage: 1Gi}}"
+	assert.Equal(t, "error immutable spec.storageClassName", judge(t, replacing, claim("storageClassName: a"+size), claim("storageClassName: b"+size)))
+	assert.Equal(t, "error cel spec.size", judge(t, replacing, thing("size: 3"), thing("size: 2"), thingCRD))
+	replacing.OnImmutable = client.Replace
+	assert.Empty(t, judge(t, replacing, thing("size: 3"), thing("size: 2"), thingCRD))
+}
+
+func TestABaseThatNoServerTookIsNoBase(t *testing.T) {
+	broken := strings.Replace(deployment("", "image: a"), "app: a", "app: typo", 1)
+	assert.Empty(t, judge(t, client.Kubectl, broken, deployment("", "image: a")))
+}
+
+func TestAnUnknownValueIsNoChange(t *testing.T) {
+	assert.Empty(t, judge(t, client.Kubectl, job("", "image: a"), job("", "image: UNKNOWN")))
+	assert.Empty(t, judge(t, client.Kubectl, job("", "image: UNKNOWN"), job("", "image: b")))
+	assert.Empty(t, judge(t, client.Kubectl, thing("size: UNKNOWN"), thing("size: 0"), thingCRD))
+	assert.Empty(t, judge(t, client.Kubectl, thing("ports: [{name: UNKNOWN, port: 1}]"), thing("ports: [{name: a, port: 2}]"), thingCRD))
+}
+
+func TestAnUnchangedMistakeIsRatcheted(t *testing.T) {
+	stricter := in.CRD(`{type: object, properties: {size: {type: integer, maximum: 2}, note: {type: string}}}`)
+	assert.Equal(t, "warning value spec.size", judge(t, client.Kubectl, thing("size: 3"), thing("size: 3, note: a"), stricter))
+	assert.Equal(t, "error value spec.size", judge(t, client.Kubectl, thing("size: 3"), thing("size: 4"), stricter))
+}
+
+func TestAUidIsAConditionOnTheStoredObject(t *testing.T) {
+	withUID := func(uid string) string { return in.Object("v1 ConfigMap", "metadata: {name: a, uid: "+uid+"}") }
+	assert.Empty(t, judge(t, client.Kubectl, withUID("a"), withUID("a")))
+	assert.Contains(t, judge(t, client.Kubectl, withUID("a"), withUID("b")), "metadata.uid")
+}
