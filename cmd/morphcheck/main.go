@@ -3,6 +3,8 @@
 package main
 
 import (
+	"io"
+	"log"
 	"os"
 
 	"github.com/morphcheck/morphcheck/internal/cli"
@@ -10,5 +12,9 @@ import (
 
 func main() {
 	cli.TuneGC()
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	// Kustomize's library prints its own notices, with no place, once for each build.
+	stderr := os.Stderr
+	os.Stderr = nil
+	log.SetOutput(io.Discard)
+	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, stderr))
 }

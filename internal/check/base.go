@@ -43,12 +43,12 @@ func (r *Run) loadBase(paths []string) (*base, error) {
 		return nil, err
 	}
 	b := &base{objects: map[objectKey][]baseObject{}}
-	options.Arrays, options.AllowAbsent = true, false
+	options.Arrays, options.AllowAbsent, options.WholeProject = true, false, false
 	if err := b.read(options.Base, options, r.filters, schemas); err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
 	if options.BaseRevision != nil {
-		options.FS, options.AllowAbsent = *options.BaseRevision, true
+		options.FS, options.AllowAbsent, options.WholeProject = *options.BaseRevision, true, r.options.WholeProject
 		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" || r.files.IsPipe(path) })
 		if err := b.read(paths, options, r.filters, schemas); err != nil {
 			return nil, fmt.Errorf("--base-ref: %w", err)
@@ -68,14 +68,14 @@ func (b *base) read(paths []string, options Options, filters filters, schemas *l
 	}
 	var broken []string
 	err = eachResource(files, func(file *input.File, resource *input.Resource) {
-		if resource.Value != nil {
+		if resource.Value != nil && !resource.IsPatch {
 			b.add(filters.withUnknowns(resource.Value), file)
 		} else if resource.Found.HasErrors() {
 			broken = append(broken, resource.Found[0].Position.String())
 		}
 	})
 	if len(broken) > 0 {
-		b.notes = append(b.notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+someOf(broken))
+		b.notes = append(b.notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+input.SomeOf(broken))
 	}
 	return err
 }

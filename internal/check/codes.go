@@ -6,28 +6,48 @@ import "github.com/morphcheck/morphcheck/diag"
 type CodeInfo struct {
 	Code        diag.Code
 	Description string
+	// Fix says what usually has to be done.
+	Fix string
 }
 
 // Codes returns every diagnostic code.
 func Codes() []CodeInfo {
 	return []CodeInfo{
-		{diag.CodeSyntax, "The file is not valid YAML or JSON, or is past a limit."},
-		{diag.CodeDuplicateKey, "A key is repeated, and a value is lost."},
-		{diag.CodeUnknownField, "The schema has no such field."},
-		{diag.CodeType, "The value has the wrong type."},
-		{diag.CodeRequired, "A required field is missing."},
-		{diag.CodeValue, "The API server refuses the value."},
-		{diag.CodeCEL, "A CEL rule of the CRD fails."},
-		{diag.CodeRemovedAPI, "The API has been removed from Kubernetes."},
-		{diag.CodeDeprecatedAPI, "The API is deprecated."},
-		{diag.CodeMissingSchema, "There is no usable schema for the kind."},
-		{diag.CodeTerraform, "The Terraform code cannot be evaluated, or the provider refuses it."},
-		{diag.CodeImmutable, "The field cannot be changed; the object must be replaced."},
-		{diag.CodeServerWarning, "The API server accepts the value, with a warning."},
-		{diag.CodePodSecurity, "The pod breaks the Pod Security level of its namespace."},
-		{diag.CodePolicy, "A ValidatingAdmissionPolicy refuses the object, or warns of it."},
-		{diag.CodeKustomize, "The kustomization cannot be built."},
-		{diag.CodeHelm, "The chart cannot be rendered."},
-		{diag.CodeDuplicate, "The same object is written twice."},
+		{diag.CodeSyntax, "The file is not valid YAML or JSON, or is past a limit.",
+			"Correct the text at the position. Quote a value that holds a colon, and indent with spaces."},
+		{diag.CodeDuplicateKey, "A key is repeated, and a value is lost.",
+			"Keep one of the two keys, or put \"---\" between two resources."},
+		{diag.CodeUnknownField, "The schema has no such field.",
+			"Rename, move or remove the field. morphcheck explain lists the fields of a kind."},
+		{diag.CodeType, "The value has the wrong type.",
+			"Write the value as the type that the message names. Quote a string that looks like a number or a boolean."},
+		{diag.CodeRequired, "A required field is missing.",
+			"Add the field."},
+		{diag.CodeValue, "The API server refuses the value.",
+			"Change the value as the message says."},
+		{diag.CodeCEL, "A CEL rule of the CRD fails.",
+			"Change the object so that the rule holds. morphcheck explain shows a field's rules."},
+		{diag.CodeRemovedAPI, "The API has been removed from Kubernetes.",
+			"Move to the API version that the message names."},
+		{diag.CodeDeprecatedAPI, "The API is deprecated.",
+			"Move to the API version that the message names, before this one is removed."},
+		{diag.CodeMissingSchema, "There is no usable schema for the kind.",
+			"Correct apiVersion and kind, or get the schema with morphcheck pull-crds or --crd."},
+		{diag.CodeTerraform, "The Terraform code cannot be evaluated, or the provider refuses it.",
+			"Change the code as the message says."},
+		{diag.CodeImmutable, "The field cannot be changed; the object must be replaced.",
+			"Restore the old value, or delete the object and create it again."},
+		{diag.CodeServerWarning, "The API server accepts the value, with a warning.",
+			"Change the value as the message says."},
+		{diag.CodePodSecurity, "The pod breaks the Pod Security level of its namespace.",
+			"Change the pod's settings, or the level on its Namespace."},
+		{diag.CodePolicy, "A ValidatingAdmissionPolicy refuses the object, or warns of it.",
+			"Change the object as the policy's message says."},
+		{diag.CodeKustomize, "The kustomization cannot be built.",
+			"Correct the entry or the file at the position, until kustomize build succeeds."},
+		{diag.CodeHelm, "The chart cannot be rendered.",
+			"Correct the template or the values, until helm template succeeds."},
+		{diag.CodeDuplicate, "The same object is written twice.",
+			"Rename or remove one of the two."},
 	}
 }

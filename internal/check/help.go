@@ -20,11 +20,11 @@ func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
 	}
 	words := []string{"morphcheck", "explain"}
 	if file := handle.File(); file != "" {
-		words = append(words, "--crd", shellWord(r.sourceOf(file)))
+		words = append(words, "--crd", ShellWord(r.sourceOf(file)))
 	} else if folder := handle.SchemaFolder(); folder != "" {
-		words = append(words, "--schemas", shellWord(folder))
+		words = append(words, "--schemas", ShellWord(folder))
 	}
-	words = append(words, shellWord(r.registry.Spelling(handle)+strings.TrimPrefix(declared.String(), "KIND")))
+	words = append(words, ShellWord(r.registry.Spelling(handle)+strings.TrimPrefix(declared.String(), "KIND")))
 	action := "remove it"
 	if unknown.Suggestion != "" {
 		action = "rename it"
@@ -43,7 +43,8 @@ func (r *Run) sourceOf(file string) string {
 	return file
 }
 
-func shellWord(text string) string {
+// ShellWord quotes text for a command that a message suggests.
+func ShellWord(text string) string {
 	if strings.ContainsAny(text, " \t\n\"'`$&|;<>()[]{}*?!#~") {
 		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}

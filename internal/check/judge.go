@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
@@ -28,15 +29,26 @@ func (r *Run) decide(resource *input.Resource, judge input.Judge) input.Verdict 
 	case resource.Value == nil:
 		return input.Verdict{Reason: "it cannot be parsed", Diagnostics: resource.Found}
 	}
-	verdict := judge(input.Request{Value: resource.Value})
-	if verdict.Schema != nil || len(verdict.Diagnostics) > 0 {
-		verdict.Diagnostics = append(verdict.Diagnostics, source.Redact(resource.Value, verdict.Schema.Node(), resource.Found)...)
+	return judge(input.Request{Value: resource.Value, Found: resource.Found})
+}
+
+// origin is where a request comes from.
+type origin struct {
+	file *input.File
+	// root is the kustomization that built it, if any.
+	root string
+}
+
+// judge answers a request.
+func (r *Run) judge(from origin, request input.Request) input.Verdict {
+	verdict := r.ask(from, request)
+	if len(request.Found) > 0 && (verdict.Schema != nil || len(verdict.Diagnostics) > 0) {
+		verdict.Diagnostics = append(verdict.Diagnostics, source.Redact(request.Value, verdict.Schema.Node(), slices.Clone(request.Found))...)
 	}
 	return verdict
 }
 
-// judge answers a request that comes from a file.
-func (r *Run) judge(file *input.File, request input.Request) input.Verdict {
+func (r *Run) ask(from origin, request input.Request) input.Verdict {
 	value := r.filters.withUnknowns(request.Value)
 	verdict := input.Verdict{APIVersion: shown(value, "apiVersion"), Kind: shown(value, "kind"), Value: value}
 	if value != request.Value {
@@ -54,11 +66,12 @@ func (r *Run) judge(file *input.File, request input.Request) input.Verdict {
 	if request.Send != nil {
 		verdict.Value, refused = request.Send(value, verdict.Schema.Kind())
 	}
-	if verdict.Old = request.Old; verdict.Old == nil {
-		verdict.Old, verdict.AmbiguousBase = r.base.find(value, verdict.Schema.Kind(), file)
+	if verdict.Old = request.Old; verdict.Old == nil && !request.Create {
+		verdict.Old, verdict.AmbiguousBase = r.base.find(value, verdict.Schema.Kind(), from.file)
 	}
 	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: verdict.Schema.Kind(), Client: r.clientOf(request)}
-	verdict.Diagnostics = append(source.Redact(value, sent.Kind.Root, refused), r.diagnose(sent)...)
+	verdict.Stored, verdict.Diagnostics = r.diagnose(withRoot(context.Background(), from.root), sent)
+	verdict.Diagnostics = append(source.Redact(value, sent.Kind.Root, refused), verdict.Diagnostics...)
 	return verdict
 }
 
@@ -103,7 +116,7 @@ func (r *Run) withoutSchema(verdict input.Verdict, err error) input.Verdict {
 		verdict.Skip, verdict.Reason = input.NoSchema, "no CRD defines its kind"
 	case errors.As(err, &missing):
 		if undefined && missing.Suggestion == "" {
-			missing.Help = "pass its CRD with --crd, or skip such kinds with --allow-missing-schemas"
+			missing.Help = "get its schema with morphcheck pull-crds, pass its CRD with --crd, or skip such kinds with --allow-missing-schemas"
 		}
 		if undefined {
 			verdict.Skip = input.NoSchema
@@ -122,11 +135,14 @@ func shown(value *tree.Value, keys ...string) string {
 	return ""
 }
 
-func (r *Run) diagnose(request server.Request) diag.List {
-	if !r.options.TypesOnly {
-		return r.server.Judge(context.Background(), request)
+func (r *Run) diagnose(ctx context.Context, request server.Request) (stored *tree.Value, _ diag.List) {
+	switch {
+	case r.options.DryRun:
+		return r.server.DryRun(ctx, request)
+	case !r.options.TypesOnly:
+		return nil, r.server.Judge(ctx, request)
 	}
 	found := request.Client.Collector(request.Object)
 	request.Client.Request(found, request.Object, request.Kind)
-	return source.Redact(request.Object, request.Kind.Root, found.Diagnostics())
+	return nil, source.Redact(request.Object, request.Kind.Root, found.Diagnostics())
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
@@ -47,6 +48,10 @@ type Result struct {
 
 	// Old is the object that the resource updates, if any.
 	Old *tree.Value
+	// Stored is what the server would store, under Options.DryRun. Its secrets are not hidden yet.
+	Stored *tree.Value
+	// Baselined is the number of diagnostics that a baseline has taken away.
+	Baselined int
 
 	skip          input.Skip
 	ambiguousBase bool
@@ -57,6 +62,14 @@ func (result *Result) LacksCRD() bool {
 	return result.skip == input.NoSchema && result.Status == Skipped
 }
 
+// IsUnreadable reports whether the result stands for input that could not be read or built.
+func (result *Result) IsUnreadable() bool {
+	return result.Value == nil && result.Schema == nil && result.Status == Invalid
+}
+
+// IsNotBuilt reports whether the result stands for a kustomization or a chart that could not be built offline.
+func (result *Result) IsNotBuilt() bool { return result.skip == input.NotBuilt }
+
 // IsSkippedOnRequest reports whether the resource matches --skip.
 func (result *Result) IsSkippedOnRequest() bool { return result.skip == input.OnRequest }
 
@@ -65,6 +78,8 @@ type Diagnostic struct {
 	diag.Diagnostic
 	// Excerpt is nil where the text may hold a secret.
 	Excerpt *source.Excerpt
+	// Roots is the number of kustomize roots that have this fault, if several do.
+	Roots int
 }
 
 // result turns the verdict on a resource into what is reported.
@@ -76,6 +91,7 @@ func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
 		Address: resource.Address, Source: resource.Template, Root: resource.Root,
 		Status: Valid, Reason: verdict.Reason, skip: verdict.Skip,
 		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written, Old: verdict.Old, ambiguousBase: verdict.AmbiguousBase,
+		Stored: verdict.Stored,
 	}
 	if verdict.AmbiguousBase {
 		result.Reason = "judged as new, since the base has different objects of this name"
@@ -86,6 +102,9 @@ func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
 		result.Status = Skipped
 	}
 	r.report(&result, resource, findings.Sorted(verdict.Diagnostics))
+	if resource.IsPatch {
+		result.Value = nil
+	}
 	return result
 }
 
@@ -109,9 +128,28 @@ func (r *Run) report(result *Result, resource *input.Resource, found diag.List) 
 		if diagnostic.Code == diag.CodeUnknownField && diagnostic.Help == "" && result.Schema != nil {
 			diagnostic.Help = r.fieldHelp(result.Schema, diagnostic)
 		}
-		diagnostic.Path = withShortKeys(diagnostic.Path)
+		diagnostic.Path = WithShortKeys(diagnostic.Path)
 		result.Diagnostics = append(result.Diagnostics, Diagnostic{Diagnostic: diagnostic, Excerpt: lines.Excerpt(diagnostic.Position)})
 	}
+}
+
+func (result *Result) hasErrors() bool {
+	return slices.ContainsFunc(result.Diagnostics, func(found Diagnostic) bool { return found.Severity == diag.Error })
+}
+
+// A generator of kustomize ends a name with a hash of the content, in these letters.
+const (
+	hashLength  = 10
+	hashLetters = "2456789bcdfghkmt"
+)
+
+// StableName returns the name without the hash that kustomize adds to a generated ConfigMap or Secret.
+func (result *Result) StableName() string {
+	cut := len(result.Name) - hashLength - 1
+	if result.Kind != "ConfigMap" && result.Kind != "Secret" || cut < 1 || result.Name[cut] != '-' || strings.Trim(result.Name[cut+1:], hashLetters) != "" {
+		return result.Name
+	}
+	return result.Name[:cut]
 }
 
 // Every finding below a key repeats it. A path keeps keys as long as the longest
@@ -122,7 +160,8 @@ const (
 	crowdedKey = 24
 )
 
-func withShortKeys(path diag.Path) diag.Path {
+// WithShortKeys returns a path for output, with keys of no sensible length cut.
+func WithShortKeys(path diag.Path) diag.Path {
 	used, shortened := 0, path
 	for i, step := range path {
 		key, _ := step.Key()

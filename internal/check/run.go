@@ -6,6 +6,7 @@ package check
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -36,6 +37,17 @@ type Options struct {
 	Apply string
 	// FeatureGates are settings in the syntax of the server's flag.
 	FeatureGates []string
+	// Admission applies the Namespaces and policies among the base and the inputs.
+	// PodSecurity is the level of a namespace that names none.
+	Admission   bool
+	PodSecurity string
+
+	NoKustomize bool
+	// WholeProject judges files as the kustomizations anywhere in their repository build them.
+	WholeProject bool
+	// Helm renders charts, with the files of Values.
+	Helm   bool
+	Values []string
 
 	// Base holds the paths of what the cluster has. If BaseRevision is set, so do the checked paths in it.
 	Base         []string
@@ -43,6 +55,10 @@ type Options struct {
 
 	// TypesOnly judges fields and types, and no constraint.
 	TypesOnly bool
+	// DryRun gives each result the object as it would be stored.
+	DryRun bool
+	// WithoutPulled leaves out the schemas that pull-crds has saved.
+	WithoutPulled bool
 	// Arrays reads the items of a top-level array as resources, which kubectl refuses.
 	Arrays bool
 	// FS holds the paths that are checked, and AllowAbsent passes over one that it lacks.
@@ -100,7 +116,15 @@ func claimFiles(paths []string, options Options, schemas *load.Catalog) (*input.
 		return nil, err
 	}
 	terraform := &tfinput.Input{VarFiles: options.VarFiles}
-	for _, in := range []input.Input{&helm.Input{}, kustomize.Unbuilt{}, terraform, &plain.Input{Unpack: terraform.Planned, Arrays: options.Arrays}} {
+	charts := &helm.Input{Render: options.Helm, Values: options.Values}
+	if options.Helm {
+		charts.KubernetesVersion = fmt.Sprintf("1.%d.0", minorOf(schemas.Registry()))
+	}
+	var kustomizations input.Input = &kustomize.Input{WholeProject: options.WholeProject}
+	if options.NoKustomize {
+		kustomizations = kustomize.Off{}
+	}
+	for _, in := range []input.Input{charts, kustomizations, terraform, &plain.Input{Unpack: terraform.Planned, Arrays: options.Arrays}} {
 		if err := in.Claim(files, schemas); err != nil {
 			return nil, err
 		}
@@ -120,17 +144,26 @@ type judged struct {
 	results   []Result
 }
 
-// Each passes every result to emit, sorted by file and position. A file that
-// cannot be read is an invalid result, and an error too.
+// Each passes every result to emit, in the order of files. A file that cannot be
+// read is an invalid result, and an error too.
 func (r *Run) Each(emit func(Result)) (Summary, error) {
-	counts := tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.files.Notes())}, missing: map[KindCount]int{}}
+	counts := r.newTally()
+	err := r.each(func(result Result) {
+		counts.count(&result)
+		emit(result)
+	})
+	return counts.summary(), err
+}
+
+func (r *Run) newTally() *tally {
+	counts := &tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.files.Notes())}, missing: map[KindCount]int{}}
 	if r.base != nil {
 		counts.Notes = append(counts.Notes, r.base.notes...)
 	}
-	pass := func(result Result) {
-		counts.count(&result)
-		emit(result)
-	}
+	return counts
+}
+
+func (r *Run) each(pass func(Result)) error {
 	var unreadable []error
 	objects, empty := firstLines{}, true
 	schedule(r.files, r.judgeBatch, func(batch judged) {
@@ -153,13 +186,15 @@ func (r *Run) Each(emit func(Result)) (Summary, error) {
 			objects = firstLines{}
 		}
 	})
-	return counts.summary(r.options.AllowMissingSchemas), errors.Join(unreadable...)
+	return errors.Join(unreadable...)
 }
 
 func (r *Run) judgeBatch(file *input.File, resources []input.Resource) judged {
 	results := make([]Result, len(resources))
-	judge := func(request input.Request) input.Verdict { return r.judge(file, request) }
+	from := origin{file: file}
+	judge := func(request input.Request) input.Verdict { return r.judge(from, request) }
 	for i := range resources {
+		from.root = resources[i].Root
 		results[i] = r.result(&resources[i], r.decide(&resources[i], judge))
 	}
 	return judged{resources, results}

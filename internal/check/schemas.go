@@ -29,6 +29,9 @@ func loadSchemas(paths []string, options Options) (*load.Catalog, error) {
 			return nil, fmt.Errorf("--schemas: %w", err)
 		}
 	}
+	if options.WithoutPulled {
+		return schemas, nil
+	}
 	for _, folder := range FindPulledSchemas(append(slices.Clone(paths), ".")...) {
 		if err := schemas.AddPulled(disk, folder); err != nil {
 			return nil, err

@@ -3,9 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
@@ -16,6 +14,8 @@ import (
 type Summary struct {
 	Valid, Invalid, Skipped int
 	Warnings                int
+	// Baselined is the number of findings that a baseline has.
+	Baselined int
 	// MissingKinds are the custom kinds that no schema defines, whether their
 	// resources were skipped or failed, the most used first.
 	MissingKinds []KindCount
@@ -48,6 +48,7 @@ func (t *tally) count(result *Result) {
 	case Skipped:
 		t.Skipped++
 	}
+	t.Baselined += result.Baselined
 	if result.skip == input.NoSchema {
 		t.missing[KindCount{APIVersion: result.APIVersion, Kind: result.Kind}]++
 	} else if result.skip == input.Unknown && result.Status == Skipped {
@@ -63,20 +64,16 @@ func (t *tally) count(result *Result) {
 	}
 }
 
-func (t *tally) summary(skipsMissing bool) Summary {
-	var names []string
-	for kind := range maps.Keys(t.missing) {
-		kind.Count = t.missing[kind]
-		t.MissingKinds, names = append(t.MissingKinds, kind), append(names, kind.APIVersion+"/"+kind.Kind)
+func (t *tally) summary() Summary {
+	for kind, count := range t.missing {
+		kind.Count = count
+		t.MissingKinds = append(t.MissingKinds, kind)
 	}
 	slices.SortFunc(t.MissingKinds, func(a, b KindCount) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
 	})
-	if slices.Sort(names); skipsMissing && len(names) > 0 {
-		t.Notes = append(t.Notes, "not checked, for lack of a CRD: "+strings.Join(names, ", "))
-	}
 	if len(t.unpaired) > 0 {
-		t.Notes = append(t.Notes, "judged as new, since the base has different objects of the same name and the path does not choose one: "+someOf(t.unpaired))
+		t.Notes = append(t.Notes, "judged as new, since the base has different objects of the same name and the path does not choose one: "+input.SomeOf(t.unpaired))
 	}
 	switch {
 	case t.unknown == 1:
@@ -85,13 +82,4 @@ func (t *tally) summary(skipsMissing bool) Summary {
 		t.Notes = append(t.Notes, fmt.Sprintf("%d resources could not be checked; --verbose says why", t.unknown))
 	}
 	return t.Summary
-}
-
-// someOf joins the first few of a list, and counts the rest.
-func someOf(items []string) string {
-	const listed = 5
-	if len(items) <= listed {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), len(items)-listed)
 }

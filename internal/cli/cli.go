@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/cli/report"
 	"github.com/morphcheck/morphcheck/internal/version"
 )
@@ -69,12 +68,13 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "morphcheck [flags] PATH...",
 		Short: "Check Kubernetes manifests and Terraform code as the API server would, offline",
-		Long: `Check Kubernetes manifests, Terraform modules and plans as the API server would, offline.
+		Long: `Check Kubernetes manifests, kustomizations, Terraform modules and plans as the API server would, offline.
 
 A PATH is a file, a folder, or - for standard input. Write ./diff for a path named like a command.
 Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
-		Example: `  morphcheck --crd crds manifest.yaml
-  morphcheck --crd crds .
+		Example: `  morphcheck pull-crds . && morphcheck .
+  morphcheck --crd crds manifest.yaml
+  morphcheck --base-ref origin/main --admission .
   helm template ./chart | morphcheck --allow-missing-schemas
   terraform show -json saved.plan | morphcheck --crd crds -o github`,
 		Args:              cobra.ArbitraryArgs,
@@ -91,83 +91,13 @@ Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
 	})
 	a.flags.addSchemaFlags(root)
 	a.flags.addInputFlags(root)
+	a.flags.addBuildFlags(root)
 	a.flags.addClusterFlags(root)
 	a.flags.addCheckFlags(root)
-	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand())
+	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand(), a.dryRunCommand(), a.pullCommand())
 	return root
 }
 
 func completeFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return nil, cobra.ShellCompDirectiveDefault
-}
-
-// prepare readies a run over paths, and tells of schemas that cannot be used.
-func (a *app) prepare(paths []string, typesOnly bool) (*check.Run, error) {
-	options := a.flags.Options
-	options.Stdin, options.TypesOnly = a.stdin, typesOnly
-	run, err := check.Prepare(paths, options)
-	if err != nil {
-		return nil, err
-	}
-	for _, problem := range run.Problems() {
-		a.tell("warning: " + problem.Error())
-	}
-	return run, nil
-}
-
-// each passes the results of paths to emit. With no resource at all it fails, so
-// that a renderer which failed earlier in a pipe cannot pass.
-func (a *app) each(paths []string, typesOnly bool, emit func(check.Result)) (check.Summary, error) {
-	if len(paths) == 0 {
-		if screenOf(a.stdin).isTerminal {
-			return check.Summary{}, errors.New("name a file or a folder, or pipe in manifests; see morphcheck --help")
-		}
-		paths = []string{"-"}
-	}
-	progress := a.startProgress()
-	defer progress.stop()
-	run, err := a.prepare(paths, typesOnly)
-	if err != nil {
-		return check.Summary{}, err
-	}
-	summary, err := run.Each(func(result check.Result) { progress.step(result, emit) })
-	if err == nil && summary.Total() == 0 {
-		where := strings.Join(paths, ", ")
-		if where == "-" {
-			where = "standard input"
-		}
-		err = errors.New(strings.Join(append([]string{"found no Kubernetes resource in " + where}, summary.Notes...), "\n"))
-	}
-	return summary, err
-}
-
-// check is the main job.
-func (a *app) check(paths []string) error {
-	reporter, err := report.New(a.flags.output, a.stdout, report.Options{Verbose: a.flags.verbose, Colour: a.outScreen.colour})
-	if err != nil {
-		return err
-	}
-	if len(paths) == 0 && a.flags.defaultPath != "" {
-		paths = []string{a.flags.defaultPath}
-	}
-	summary, err := a.each(paths, false, reporter.Result)
-	if summary.Total() > 0 {
-		reporter.Finish(summary)
-	}
-	if err != nil {
-		return err
-	}
-	if a.flags.output != "text" {
-		a.tellNotes(summary)
-	}
-	if summary.Invalid > 0 || a.flags.failOnWarning && summary.Warnings > 0 {
-		return errInvalid
-	}
-	return nil
-}
-
-func (a *app) tellNotes(summary check.Summary) {
-	for _, note := range summary.Notes {
-		a.tell("note: " + note)
-	}
 }

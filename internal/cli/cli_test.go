@@ -86,6 +86,7 @@ func TestGolden(t *testing.T) {
 		"help":          "--help",
 	} {
 		out := run("", strings.Fields(command)...)
+		out.stdout = strings.ReplaceAll(out.stdout, "internal/cli/testdata/", "") // there only in a git clone
 		morphtest.Golden(t, "golden/"+name+".golden", fmt.Sprintf("exit %d\n-- stdout\n%s-- stderr\n%s", out.code, out.stdout, out.stderr))
 	}
 }

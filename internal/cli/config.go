@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
+	"github.com/morphcheck/morphcheck/internal/cli/project"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
@@ -21,15 +22,28 @@ import (
 
 const configName = ".morphcheck.yaml"
 
+// flagsOnly are the flags that a file in the checked repository must not set.
+var flagsOnly = map[string]string{
+	"helm": "it runs a program", "base-ref": "it runs a program", "write-baseline": "it writes a file",
+	"catalog": "it opens a connection", "from": "it opens a connection",
+}
+
 // applyConfig completes the flags from the config file. A flag replaces a single
 // value and adds to a list.
 func (f *flags) applyConfig(command *cobra.Command) error {
+	if len(f.Values) > 0 && !f.Helm {
+		return errors.New("--values needs --helm")
+	}
 	if err := f.addGlobs(f.exclude, ".", false); err != nil {
 		return err
 	}
-	name := cmp.Or(f.config, findConfig())
+	name := f.config
 	if name == "" {
-		return nil
+		if name = project.Nearest(".", configName); name == "" {
+			return nil
+		} else if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() { // a named pipe would hang
+			return fmt.Errorf("cannot read the config file %s: %w", name, source.ErrNotRegular)
+		}
 	}
 	config, err := readConfig(name)
 	if err != nil {
@@ -41,11 +55,15 @@ func (f *flags) applyConfig(command *cobra.Command) error {
 		"kubernetes-version": &f.KubernetesVersion, "output": &f.output, "namespace": &f.namespace, "resource-type": &f.resourceType,
 		"allow-missing-schemas": &f.AllowMissingSchemas, "placeholders": &f.Placeholders, "fail-on-warning": &f.failOnWarning, "verbose": &f.verbose,
 		"default-path": &f.defaultPath, "schemas": &f.Schemas, "base": &f.Base, "apply": &f.Apply, "feature-gates": &f.FeatureGates,
+		"admission": &f.Admission, "pod-security": &f.PodSecurity, "no-kustomize": &f.NoKustomize, "values": &f.Values,
+		"baseline": &f.baseline,
 	}
 	c := findings.New(config)
 	for _, field := range config.Fields() {
 		c.Push(diag.Key(field.Key))
-		if setting := settings[field.Key]; setting == nil {
+		if why := flagsOnly[field.Key]; why != "" {
+			c.Errorf(diag.CodeUnknownField, "can only be a flag, since %s", why).AtKey()
+		} else if setting := settings[field.Key]; setting == nil {
 			c.Errorf(diag.CodeUnknownField, "unknown key; the keys are the long names of flags").AtKey().
 				Suggest(suggest.Closest(field.Key, maps.Keys(settings)))
 		} else if !field.Value.IsNull() {
@@ -101,34 +119,14 @@ func set(c *findings.Collector, setting any, field tree.Field, folder string, gi
 
 // resolved makes the value of a key that takes a path start at the config file's folder.
 func resolved(key, text, folder string) string {
-	if slices.Contains([]string{"crd", "schemas", "base", "var-file", "default-path"}, key) && !filepath.IsAbs(text) {
+	if slices.Contains([]string{"crd", "schemas", "base", "values", "baseline", "var-file", "default-path"}, key) && !filepath.IsAbs(text) {
 		return filepath.Join(folder, filepath.FromSlash(text))
 	}
 	return text
 }
 
-// findConfig returns the nearest config file from the working directory up to
-// the root of its repository, as a relative path, or "".
-func findConfig() string {
-	folder, err := os.Getwd()
-	for relative := "."; err == nil; folder, relative = filepath.Dir(folder), filepath.Join(relative, "..") {
-		if exists(filepath.Join(relative, configName)) {
-			return filepath.Join(relative, configName)
-		}
-		if exists(filepath.Join(relative, ".git")) || folder == filepath.Dir(folder) {
-			break
-		}
-	}
-	return ""
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
 func readConfig(name string) (*tree.Value, error) {
-	text, err := new(yamljson.Buffer).ReadPath(name)
+	text, err := source.FS{}.ReadText(name, new(yamljson.Buffer))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config file: %w", err)
 	}

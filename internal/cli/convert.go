@@ -85,18 +85,26 @@ func blockOf(writer *tohcl.Writer, result *check.Result) []byte {
 	return block
 }
 
-// convert runs a command whose output is made from resources. Diagnostics go to
-// standard error, and write may change the result before they do.
+// convert is printEach for the commands that turn files into Terraform's forms, one by one.
 func (a *app) convert(paths []string, write func(*check.Result)) error {
+	return a.printEach(paths, a.options(func(o *check.Options) {
+		withoutCluster(o)
+		o.TypesOnly, o.NoKustomize, o.Helm, o.Values = true, true, false, nil
+	}), write)
+}
+
+// printEach runs a command whose output is made from resources. Diagnostics go to
+// standard error, and write may change the result before they do.
+func (a *app) printEach(paths []string, options check.Options, write func(*check.Result)) error {
 	problems, _ := report.New("text", a.stderr, report.Options{Colour: a.errScreen.colour})
 	failed := false
-	summary, err := a.each(paths, true, func(result check.Result) {
+	summary, err := a.run(paths, options, func(result check.Result) {
 		if result.Value != nil {
 			write(&result)
 		}
 		problems.Result(result)
 		failed = failed || result.Status == check.Invalid
-	})
+	}, (*check.Run).Each)
 	if err != nil {
 		return err
 	}

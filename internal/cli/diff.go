@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,45 +13,86 @@ import (
 	"github.com/morphcheck/morphcheck/internal/cli/report"
 )
 
+var diffFormats = []string{"text", "json", "markdown"}
+
 func (a *app) diffCommand() *cobra.Command {
-	var format string
+	var format, baseRef string
 	command := &cobra.Command{
-		Use:   "diff OLD NEW",
-		Short: "Compare two files or folders by resource, then by field",
-		Long: `Compare two files or folders by resource, then by field. Key order, defaults, the order of keyed
-lists and 1000m against 1 are no changes. Exit codes: 0 the same, 1 different, 2 could not run.`,
+		Use:   "diff {OLD NEW | --base-ref REV [PATH...]}",
+		Short: "Compare two files, folders or revisions by resource, then by field",
+		Long: `Compare two files, folders or revisions by resource, then by field. Kustomizations are built first.
+Key order, defaults, the order of keyed lists and 1000m against 1 are no changes.
+Exit codes: 0 the same, 1 different, 2 could not run.`,
 		Example: `  morphcheck diff --crd crds old new
+  morphcheck diff --base-ref origin/main -o markdown
   helm template ./chart | morphcheck diff released.yaml -`,
 		ValidArgsFunction: completeFiles,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			switch {
+			case !slices.Contains(diffFormats, format):
+				return fmt.Errorf("no output format %q for diff: choose one of %s", format, strings.Join(diffFormats, ", "))
+			case baseRef != "":
+				return a.diffWithRevision(baseRef, paths, format)
 			case len(paths) != 2 || paths[0] == "-" && paths[1] == "-":
 				return errors.New("name two files or folders, as in: morphcheck diff OLD NEW")
-			case format != "text" && format != "json":
-				return fmt.Errorf("no output format %q for diff: choose text or json", format)
 			}
-			return a.diff(paths[0], paths[1], format)
+			before, err := a.side(paths[:1], a.diffOptions())
+			if err != nil {
+				return err
+			}
+			return a.diff(before, paths[1:], a.diffOptions(), format)
 		},
 	}
 	a.flags.addInputFlags(command)
-	command.Flags().StringVarP(&format, "output", "o", "text", "write this `FORMAT`: text, json")
-	offer(command, "output", []string{"text", "json"})
+	a.flags.addBuildFlags(command)
+	command.Flags().StringVar(&baseRef, "base-ref", "", "compare the paths with what they were in this git `REV`ision")
+	command.Flags().StringVarP(&format, "output", "o", "text", "write this `FORMAT`: "+strings.Join(diffFormats, ", "))
+	offer(command, "output", diffFormats)
 	return command
 }
 
-func (a *app) diff(oldPath, newPath, format string) error {
-	before, err := a.side(oldPath)
+func (a *app) diffOptions() check.Options {
+	return a.options(func(o *check.Options) { withoutCluster(o); o.Arrays = true })
+}
+
+func (a *app) diffWithRevision(name string, paths []string, format string) (err error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	if slices.Contains(paths, "-") {
+		return errors.New("--base-ref: git has no older version of standard input")
+	}
+	revision, err := openRevision(name, paths)
 	if err != nil {
 		return err
 	}
-	after, err := a.side(newPath)
+	now, then := a.diffOptions(), a.diffOptions()
+	now.AllowAbsent, now.WholeProject = true, true
+	then.AllowAbsent, then.WholeProject, then.FS = true, true, revision.FS
+	for _, path := range paths {
+		if _, err := now.FS.Stat(path); err != nil && !then.FS.IsFile(path) && !then.FS.IsDir(path) {
+			now.AllowAbsent = false // a path that neither side has is a mistake
+		}
+	}
+	before, err := a.side(paths, then)
+	if revision.close(&err); err != nil {
+		return err
+	}
+	return a.diff(before, paths, now, format)
+}
+
+func (a *app) diff(before diffview.Side, paths []string, options check.Options, format string) error {
+	after, err := a.side(paths, options)
 	if err != nil {
 		return err
 	}
 	differences, unchanged := diffview.Sides(before, after)
-	if format == "json" {
+	switch format {
+	case "json":
 		diffview.WriteJSON(a.stdout, differences, unchanged)
-	} else {
+	case "markdown":
+		diffview.WriteMarkdown(a.stdout, differences, unchanged)
+	default:
 		diffview.WriteText(a.stdout, differences, unchanged, report.Options{Colour: a.outScreen.colour})
 	}
 	if len(differences) > 0 {
@@ -59,18 +102,25 @@ func (a *app) diff(oldPath, newPath, format string) error {
 }
 
 // side fails on a document that cannot be read, since nothing can be said of it.
-func (a *app) side(path string) (diffview.Side, error) {
-	side := diffview.Side{Root: path}
+// In an older revision that is only a note, since the change may be what fixes it.
+func (a *app) side(paths []string, options check.Options) (diffview.Side, error) {
+	side := diffview.Side{Root: paths[0]}
 	var unreadable []error
-	_, err := a.each([]string{path}, false, func(result check.Result) {
+	_, err := a.run(paths, options, func(result check.Result) {
 		switch {
-		case result.Value == nil:
+		case result.IsUnreadable():
 			for _, found := range result.Diagnostics {
-				unreadable = append(unreadable, found.Diagnostic)
+				if options.FS.IsDisk() {
+					unreadable = append(unreadable, found.Diagnostic)
+				} else {
+					a.tell("note: left out of the old side: " + found.Error())
+				}
 			}
-		case !result.IsSkippedOnRequest():
+		case result.IsNotBuilt() && options.FS.IsDisk():
+			a.tell("note: " + result.File + ": " + result.Reason + "; its own changes are not shown")
+		case result.Value != nil && !result.IsSkippedOnRequest():
 			side.Resources = append(side.Resources, result)
 		}
-	})
+	}, (*check.Run).Each)
 	return side, errors.Join(append(unreadable, err)...)
 }

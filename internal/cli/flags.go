@@ -14,10 +14,11 @@ import (
 // flags holds the flags that the config file can also set.
 type flags struct {
 	check.Options
-	config, output         string
-	defaultPath            string
-	exclude                []string
-	verbose, failOnWarning bool
+	config, output                   string
+	defaultPath                      string
+	exclude                          []string
+	baseRef, baseline, writeBaseline string
+	verbose, failOnWarning           bool
 	// These two are hcl's.
 	namespace, resourceType string
 }
@@ -48,12 +49,24 @@ func (f *flags) addInputFlags(command *cobra.Command) {
 	offer(command, "ignore", codes)
 }
 
+// addBuildFlags adds the flags that say what is built before it is judged.
+func (f *flags) addBuildFlags(command *cobra.Command) {
+	set := command.Flags()
+	set.BoolVar(&f.NoKustomize, "no-kustomize", false, "check files one by one, and build no kustomization")
+	set.BoolVar(&f.Helm, "helm", false, "run the helm program on local charts, and check what it renders")
+	set.StringArrayVar(&f.Values, "values", nil, "give this `FILE` of values to each chart, with --helm (repeatable)")
+}
+
 // addClusterFlags adds the flags that describe the cluster, and how manifests get there.
 func (f *flags) addClusterFlags(command *cobra.Command) {
 	set := command.Flags()
 	set.StringArrayVar(&f.Base, "base", nil, "judge resources as updates of those in this `PATH`, which the cluster holds (repeatable)")
+	set.StringVar(&f.baseRef, "base-ref", "", "judge resources as updates of what the same paths hold in this git `REV`ision")
+	set.BoolVar(&f.Admission, "admission", false, "apply the Pod Security labels and admission policies among the base and the inputs")
+	set.StringVar(&f.PodSecurity, "pod-security", "", "the Pod Security `LEVEL` of a namespace that names none: privileged, baseline or restricted")
 	set.StringVar(&f.Apply, "apply", "", "say on which `SIDE` kubectl applies the manifests: server or client (default: either)")
 	set.StringArrayVar(&f.FeatureGates, "feature-gates", nil, "the API server's feature gates, as `NAME=BOOL,...` (repeatable)")
+	offer(command, "pod-security", []string{"privileged", "baseline", "restricted"})
 	offer(command, "apply", []string{"server", "client"})
 }
 
@@ -62,6 +75,8 @@ func (f *flags) addCheckFlags(root *cobra.Command) {
 	set.StringVarP(&f.output, "output", "o", "text", "write this `FORMAT`: "+strings.Join(report.Formats(), ", "))
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "also list valid and skipped resources, and ignored files")
 	set.BoolVar(&f.failOnWarning, "fail-on-warning", false, "exit 1 on warnings too")
+	set.StringVar(&f.baseline, "baseline", "", "count the findings that this `FILE` records, but neither print them nor fail")
+	set.StringVar(&f.writeBaseline, "write-baseline", "", "record today's findings in this `FILE`")
 	// The pre-commit hook needs this: its args may hold flags, paths or both.
 	set.StringVar(&f.defaultPath, "default-path", "", "check this `PATH` if none is given, in place of standard input")
 	offer(root, "output", report.Formats())
@@ -85,7 +100,7 @@ func kubeconformHint(args []string) error {
 		var hint string
 		switch name {
 		case "schema-location":
-			hint = "use --crd on the CRDs themselves; built-in kinds are embedded"
+			hint = "use --crd on the CRDs themselves, --schemas on JSON schemas, or morphcheck pull-crds; built-in kinds are embedded"
 		case "strict", "summary":
 			hint = "leave it out, since that is always on"
 		case "ignore-missing-schemas":

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"fmt"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,8 @@ type File struct {
 
 	// Owner is the input that has claimed it.
 	Owner Input
+	// IsBuilt is set if its resources are made from other files, which their positions name.
+	IsBuilt bool
 	// Ignored says why it is set aside, as in "is excluded".
 	Ignored string
 }
@@ -41,6 +44,9 @@ type Files struct {
 	byPath  map[string]*File
 	exclude []Glob
 	notes   []string
+	// folders has each folder that was given, and that of each file that was.
+	folders       []string
+	showsAbsolute bool
 }
 
 // Sorted returns the files by name.
@@ -62,6 +68,12 @@ func (f *Files) Unclaimed() iter.Seq[*File] {
 
 // At returns the file with an absolute path, or nil if it is not part of the run.
 func (f *Files) At(absolute string) *File { return f.byPath[absolute] }
+
+// Folders returns the folders that the user gave, and those of the files that the user gave, as absolute paths.
+func (f *Files) Folders() []string { return slices.Compact(slices.Sorted(slices.Values(f.folders))) }
+
+// ShowsAbsolute reports whether the user gave an absolute path, so that other files are shown by theirs too.
+func (f *Files) ShowsAbsolute() bool { return f.showsAbsolute }
 
 // IsPipe reports whether a path that the user gave could be read only once.
 func (f *Files) IsPipe(given string) bool { return f.At(given) != nil && f.At(given).Absolute == "" }
@@ -124,6 +136,11 @@ func (f *Files) add(file *File) *File {
 	return earlier
 }
 
-// NotRendered is the note for what only kustomize or Helm can make whole.
-const NotRendered = "kustomizations, their patches and Helm templates are not rendered; pipe in the output, " +
-	"as in: kustomize build DIR | morphcheck, or: helm template CHART | morphcheck"
+// SomeOf joins the first few of a list for a note, and counts the rest.
+func SomeOf(items []string) string {
+	const listed = 5
+	if len(items) <= listed {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:listed], ", "), len(items)-listed)
+}

@@ -58,16 +58,18 @@ func (f *Files) expand(given string, search Search) error {
 		return f.expandPattern(given, search, err)
 	}
 	absolute, err := filepath.Abs(given)
+	f.showsAbsolute = f.showsAbsolute || filepath.IsAbs(given)
 	switch {
 	case err != nil:
 		return err
 	case slices.ContainsFunc(f.exclude, func(glob Glob) bool { return glob.coversNamed(absolute) }):
 		f.add(&File{Name: given, Absolute: absolute, Ignored: reasonExcluded})
 	case info.IsDir():
+		f.folders = append(f.folders, absolute)
 		return f.walk(given, absolute, search.Wants)
 	case info.Mode().IsRegular():
 		file := f.onPath(given, absolute, filepath.Base(given))
-		file.Named = true
+		file.Named, f.folders = true, append(f.folders, filepath.Dir(absolute))
 		f.add(file)
 	default:
 		text, err := f.FS.ReadText(given, new(yamljson.Buffer))

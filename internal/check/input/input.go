@@ -7,6 +7,8 @@
 package input
 
 import (
+	"slices"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
@@ -45,6 +47,8 @@ type Resource struct {
 	Decide func(judge Judge) Verdict
 	// WarnIfRepeated asks for a warning if an earlier resource of the file is the same object.
 	WarnIfRepeated bool
+	// IsPatch is set if Value holds only some fields of an object, and so stands for none.
+	IsPatch bool
 
 	// Lines is where comments are looked for. Excerpts is called only if there is
 	// something to show. Either may be nil, and so may the result of Excerpts.
@@ -60,6 +64,10 @@ type Request struct {
 	Value *tree.Value
 	// Old is the stored object, if the input knows it. Otherwise --base is asked.
 	Old *tree.Value
+	// Create is set if the object is certainly new, so that --base is not asked.
+	Create bool
+	// Found is what reading Value has found, which joins the verdict.
+	Found diag.List
 	// Client is nil for kubectl, which sends as --apply says.
 	Client *client.Client
 	// Send, if set, returns what the client makes of Value, and what it refuses.
@@ -80,6 +88,8 @@ type Verdict struct {
 	// judged as new, since the base has different objects of its name.
 	Old           *tree.Value
 	AmbiguousBase bool
+	// Stored is what the server would store, if the run asks for that.
+	Stored *tree.Value
 }
 
 // Skip says why a resource was not judged.
@@ -96,6 +106,8 @@ const (
 	Unknown
 	// NotForCluster is for the configuration of another tool, which is not counted.
 	NotForCluster
+	// NotBuilt is for a kustomization or a chart that needs what a check does not have.
+	NotBuilt
 )
 
 // Start returns the first place in a file.
@@ -104,4 +116,18 @@ func Start(file string) tree.Pos { return tree.Pos{File: &file, Line: 1, Column:
 // Failure returns a resource that stands for one error.
 func Failure(code diag.Code, pos tree.Pos, message string) Resource {
 	return Resource{Pos: pos, Found: diag.List{{Severity: diag.Error, Code: code, Position: pos.Position(), Message: message}}}
+}
+
+// Moved returns a value that was read from made-up text, with each position mapped to a real one.
+func Moved(value *tree.Value, place func(tree.Pos) tree.Pos) *tree.Value {
+	return value.Rewrite(func(inner *tree.Value) *tree.Value {
+		if inner.Kind() == tree.Object {
+			fields := slices.Clone(inner.Fields())
+			for i := range fields {
+				fields[i].Pos = place(fields[i].Pos)
+			}
+			inner = inner.WithFields(fields)
+		}
+		return inner.At(place(inner.Pos()))
+	})
 }

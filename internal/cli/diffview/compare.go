@@ -1,4 +1,5 @@
-// Package diffview finds what differs between two sets of resources.
+// Package diffview finds what differs between two sets of resources, and writes
+// that as text, JSON or Markdown. [Sides] pairs the resources and compares each pair.
 package diffview
 
 import (
@@ -8,9 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
-	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
 // Side is the resources found below a path, in order.
@@ -57,19 +56,24 @@ func Sides(before, after Side) (differences []Difference, unchanged int) {
 	return differences, unchanged
 }
 
-// pairs matches resources of one identity: first within files of one name, then in order.
+// pairs matches resources of one identity: first within files or roots of one name,
+// then in order. A generated name may differ in its hash, where no name is the same.
 func pairs(before, after Side) []Difference {
 	type slot struct {
 		identity
-		file string
+		place string
 	}
 	all := make([]Difference, len(after.Resources))
 	taken := make([]bool, len(before.Resources))
-	for _, byFile := range [...]bool{true, false} {
+	for _, by := range [...]struct{ place, hash bool }{{true, true}, {true, false}, {false, true}, {false, false}} {
 		slotOf := func(side Side, i int) slot {
-			s := slot{identity: identify(&side.Resources[i])}
-			if byFile {
-				s.file, _ = filepath.Rel(side.Root, side.Resources[i].File)
+			resource := &side.Resources[i]
+			s := slot{identity: identify(resource)}
+			if by.place {
+				s.place, _ = filepath.Rel(side.Root, cmp.Or(resource.Root, resource.File))
+			}
+			if !by.hash {
+				s.name = resource.StableName()
 			}
 			return s
 		}
@@ -93,31 +97,4 @@ func pairs(before, after Side) []Difference {
 		}
 	}
 	return all
-}
-
-func changes(before, after *check.Result) []diff.Change {
-	if before.Status != check.Valid || after.Status != check.Valid {
-		return diff.Compare(written(before), written(after), nil)
-	}
-	return diff.Compare(meant(before), meant(after), after.Schema.Node())
-}
-
-// written keeps SOPS's ciphertext, whose change is the only sign that a value changed.
-func written(resource *check.Result) *tree.Value {
-	value := resource.Value
-	if resource.Written != nil {
-		value = resource.Written.Without("sops")
-	}
-	return conform.Conceal(value)
-}
-
-func meant(resource *check.Result) *tree.Value {
-	value, kind := written(resource), resource.Schema.Kind()
-	if metadata := value.Get("metadata"); kind.Scope == kinds.ClusterScoped && metadata != nil {
-		value = value.With("metadata", metadata.Without("namespace"))
-	}
-	if kind.Builtin {
-		value = withBuiltinDefaults(value, kind.Root)
-	}
-	return conform.Defaults(value, kind.Root)
 }

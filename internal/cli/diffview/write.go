@@ -34,7 +34,7 @@ func actionOf(hasOld, hasNew bool) action {
 func summary(differences []Difference, unchanged int) map[string]int {
 	counts := map[string]int{"added": 0, "removed": 0, "changed": 0, "unchanged": unchanged}
 	for _, d := range differences {
-		counts[actionOf(d.Old != nil, d.New != nil).name]++
+		counts[d.action().name]++
 	}
 	return counts
 }
@@ -51,28 +51,47 @@ func asJSON(v *tree.Value) json.RawMessage {
 // WriteText writes the differences for people, and nothing if there are none.
 func WriteText(out io.Writer, differences []Difference, unchanged int, style report.Options) {
 	for _, d := range differences {
-		resource, act := cmp.Or(d.New, d.Old), actionOf(d.Old != nil, d.New != nil)
-		name := strings.TrimPrefix(resource.Namespace+"/"+resource.Name, "/")
-		fmt.Fprintln(out, style.Paint(act.colour, report.Printable(fmt.Sprintf("%s %s %s (%s:%d)", act.sign, resource.Kind, name, resource.File, resource.Line))))
+		fmt.Fprintln(out, style.Paint(d.action().colour, d.action().sign+" "+report.Printable(d.heading())))
 		for _, change := range d.Changes {
 			act := actionOf(change.Old != nil, change.New != nil)
 			fmt.Fprintf(out, "    %s %s\n", style.Paint(act.colour, act.sign), report.Printable(change.Path.String()+": "+valuesText(change, act)))
 		}
 		fmt.Fprintln(out)
 	}
-	if counts := summary(differences, unchanged); len(differences) > 0 {
-		fmt.Fprintf(out, "%d changed, %d added, %d removed, %d unchanged\n", counts["changed"], counts["added"], counts["removed"], unchanged)
+	if len(differences) > 0 {
+		fmt.Fprintln(out, totals(differences, unchanged))
 	}
+}
+
+func (d Difference) action() action { return actionOf(d.Old != nil, d.New != nil) }
+
+func (d Difference) heading() string {
+	resource := cmp.Or(d.New, d.Old)
+	place := fmt.Sprintf("%s:%d", resource.File, resource.Line)
+	if resource.Root != "" {
+		place += ", built in " + resource.Root
+	}
+	return fmt.Sprintf("%s %s (%s)", resource.Kind, strings.TrimPrefix(resource.Namespace+"/"+resource.Name, "/"), place)
+}
+
+func totals(differences []Difference, unchanged int) string {
+	counts := summary(differences, unchanged)
+	return fmt.Sprintf("%d changed, %d added, %d removed, %d unchanged", counts["changed"], counts["added"], counts["removed"], unchanged)
 }
 
 func valuesText(change diff.Change, act action) string {
 	if isHidden(change) {
 		return "(hidden value " + act.name + ")"
 	}
-	before, after := []rune(string(asJSON(change.Old))), []rune(string(asJSON(change.New)))
+	before, after := valueTexts(change)
 	if change.Old == nil || change.New == nil {
-		return tree.Shorten(string(before)+string(after), shownLength)
+		return before + after
 	}
+	return before + " -> " + after
+}
+
+func valueTexts(change diff.Change) (string, string) {
+	before, after := []rune(string(asJSON(change.Old))), []rune(string(asJSON(change.New)))
 	// Long values are shown from a little before the place where they part.
 	common, cut := 0, ""
 	for common < min(len(before), len(after)) && before[common] == after[common] {
@@ -81,12 +100,13 @@ func valuesText(change diff.Change, act action) string {
 	if from := common - shownLength/4; common > shownLength/2 {
 		before, after, cut = before[from:], after[from:], "..."
 	}
-	return cut + tree.Shorten(string(before), shownLength) + " -> " + cut + tree.Shorten(string(after), shownLength)
+	return cut + tree.Shorten(string(before), shownLength), cut + tree.Shorten(string(after), shownLength)
 }
 
 type jsonPlace struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
+	Root string `json:"root,omitempty"`
 }
 
 type jsonChange struct {
@@ -112,7 +132,7 @@ func placeOf(resource *check.Result) *jsonPlace {
 	if resource == nil {
 		return nil
 	}
-	return &jsonPlace{resource.File, resource.Line}
+	return &jsonPlace{resource.File, resource.Line, resource.Root}
 }
 
 // WriteJSON writes the differences as one object.
@@ -127,7 +147,7 @@ func WriteJSON(out io.Writer, differences []Difference, unchanged int) {
 			}
 		}
 		r := cmp.Or(d.New, d.Old)
-		resources[i] = jsonResource{r.APIVersion, r.Kind, r.Namespace, r.Name, actionOf(d.Old != nil, d.New != nil).name, placeOf(d.Old), placeOf(d.New), fields}
+		resources[i] = jsonResource{r.APIVersion, r.Kind, r.Namespace, r.Name, d.action().name, placeOf(d.Old), placeOf(d.New), fields}
 	}
 	fmt.Fprintf(out, "%s\n", report.Compact(map[string]any{"resources": resources, "summary": summary(differences, unchanged)}))
 }

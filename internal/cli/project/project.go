@@ -101,3 +101,53 @@ func WriteFile(name string, data []byte) error {
 	}
 	return os.Rename(file.Name(), name)
 }
+
+// Paths is [Relative] from one folder, for the many results that share a file.
+type Paths struct {
+	folder string
+	known  map[string]relativePath
+}
+
+type relativePath struct {
+	path   string
+	inside bool
+}
+
+// NewPaths returns the paths as seen from a folder.
+func NewPaths(folder string) Paths { return Paths{folder, map[string]relativePath{}} }
+
+// Relative leaves alone the name of what is no file on the disk, such as standard input.
+func (p Paths) Relative(path string) (relative string, inside bool) {
+	found, known := p.known[path]
+	if !known {
+		if found.path = path; exists(path) {
+			found.path, found.inside = Relative(p.folder, path)
+		}
+		p.known[path] = found
+	}
+	return found.path, found.inside
+}
+
+// FromRoot returns a function that spells a path from the root of its repository,
+// as a code host does. The working directory's comes first, since it may hold submodules.
+func FromRoot() func(path string) string {
+	byRoot, roots := map[string]Paths{}, map[string]string{}
+	return func(path string) string {
+		for _, folder := range [...]string{".", filepath.Dir(path)} {
+			root, known := roots[folder]
+			if !known {
+				root = Root(folder)
+				roots[folder] = root
+			}
+			if _, made := byRoot[root]; !made {
+				byRoot[root] = NewPaths(root)
+			}
+			if root != "" {
+				if relative, inside := byRoot[root].Relative(path); inside {
+					return relative
+				}
+			}
+		}
+		return filepath.ToSlash(filepath.Clean(path))
+	}
+}

@@ -3,19 +3,21 @@ package report
 import (
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/check"
 )
 
 // github writes workflow commands, which GitHub Actions shows as annotations.
-type github struct{ out io.Writer }
+type github struct {
+	out      io.Writer
+	fromRoot func(string) string
+}
 
 func (g github) Result(result check.Result) {
 	for _, found := range result.Diagnostics {
 		fmt.Fprintf(g.out, "::%s file=%s,line=%d,col=%d,title=morphcheck %s::%s\n", found.Severity,
-			commandProperty(filepath.ToSlash(filepath.Clean(found.Position.File))), found.Position.Line, found.Position.Column,
+			commandProperty(g.fromRoot(found.Position.File)), found.Position.Line, found.Position.Column,
 			found.Code, commandData(sentence(result, found)))
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"fmt"
@@ -57,6 +58,9 @@ func (j *junit) Result(result check.Result) {
 	// The line keeps apart resources of one name, which CI systems would merge.
 	test := junitCase{Name: fmt.Sprintf("%s (line %d)", cmp.Or(subject(result), "document"), result.Line),
 		ClassName: result.File, File: result.File, Line: result.Line}
+	if result.Root != "" {
+		test.Name += " in " + result.Root
+	}
 	var failures, warnings []byte
 	for _, found := range result.Diagnostics {
 		text := &warnings
@@ -80,12 +84,13 @@ func (j *junit) Result(result check.Result) {
 
 func (j *junit) Finish(summary check.Summary) {
 	fmt.Fprint(j.out, xml.Header)
-	encoder := xml.NewEncoder(j.out)
+	var text bytes.Buffer
+	encoder := xml.NewEncoder(&text)
 	encoder.Indent("", "  ")
-	_ = encoder.Encode(struct { // only a write can fail, and the writer keeps that error
+	_ = encoder.Encode(struct { // plain data always encodes
 		XMLName xml.Name `xml:"testsuites"`
 		junitCounts
 		Suites []*junitSuite `xml:"testsuite"`
 	}{junitCounts: junitCounts{Name: "morphcheck", Tests: summary.Total(), Failures: summary.Invalid, Skipped: summary.Skipped}, Suites: j.suites})
-	fmt.Fprintln(j.out)
+	fmt.Fprintf(j.out, "%s\n", replaceHidden(text.Bytes(), func(escaped []byte, r rune) []byte { return fmt.Appendf(escaped, "&#x%X;", r) }))
 }

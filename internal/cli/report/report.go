@@ -1,4 +1,5 @@
-// Package report writes results in each output format.
+// Package report writes results in each output format. [New] returns the
+// [Reporter] of one. Whatever the format, a user's text stays text in it.
 package report
 
 import (
@@ -20,9 +21,12 @@ type Reporter interface {
 	Finish(check.Summary)
 }
 
-// Options are for the text format.
+// Options choose among the ways to write a format.
 type Options struct {
+	// Verbose and Colour are for text.
 	Verbose, Colour bool
+	// FromRoot spells a path from the root of its repository, for github and sarif.
+	FromRoot func(string) string
 }
 
 // Formats returns the names that New takes.
@@ -34,13 +38,13 @@ func New(format string, out io.Writer, options Options) (Reporter, error) {
 	case "text":
 		return &text{out: out, Options: options}, nil
 	case "json":
-		return &jsonReport{list: jsonList{out: out, opening: `{"results":[`}}, nil
+		return &jsonReport{list: NewJSONList(out, `{"results":[`)}, nil
 	case "junit":
 		return &junit{out: out}, nil
 	case "sarif":
-		return newSARIF(out), nil
+		return newSARIF(out, options.FromRoot), nil
 	case "github":
-		return github{out}, nil
+		return github{out, options.FromRoot}, nil
 	case "pretty":
 		return nil, fmt.Errorf(`no output format %q: what kubeconform calls so is "text"`, format)
 	}
@@ -49,19 +53,29 @@ func New(format string, out io.Writer, options Options) (Reporter, error) {
 
 // Printable escapes what a terminal would act on, or would not show.
 func Printable(text string) string {
-	hidden := func(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200d' } // the joiner is part of many emoji
-	if !strings.ContainsFunc(text, hidden) {
+	if !strings.ContainsFunc(text, isHidden) {
 		return strings.ToValidUTF8(text, "\uFFFD")
 	}
 	var escaped strings.Builder
 	for _, r := range text {
-		if hidden(r) {
+		if isHidden(r) {
 			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			escaped.WriteRune(r)
 		}
 	}
 	return escaped.String()
+}
+
+func isHidden(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200d' } // the joiner is part of many emoji
+
+// Note is Printable for a note, whose later lines are the indented rows of a table.
+func Note(note string) string {
+	lines := strings.Split(note, "\n  ")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n  ")
 }
 
 // shortPath returns a path for people, with the middle of a very long one cut out.
@@ -91,12 +105,27 @@ func subject(result check.Result) string {
 	return result.Address + ", " + name
 }
 
+// context names a resource and what made it, in parentheses. Roots is the number that share a fault.
+func context(result check.Result, roots int) string {
+	parts := []string{subject(result)}
+	if result.Source != "" {
+		parts = append(parts, "from "+result.Source)
+	}
+	if roots > 1 {
+		parts = append(parts, fmt.Sprintf("in %d roots, such as %s", roots, result.Root))
+	} else if result.Root != "" {
+		parts = append(parts, "in the root "+result.Root)
+	}
+	if text := strings.TrimPrefix(strings.Join(parts, ", "), ", "); text != "" {
+		return " (" + text + ")"
+	}
+	return ""
+}
+
 // sentence is a diagnostic in full, for the formats that have no fields for its parts.
 func sentence(result check.Result, found check.Diagnostic) string {
 	text := atPath(found.Path, found.Detail())
-	if name := subject(result); name != "" {
-		text += " (" + name + ")"
-	}
+	text += context(result, found.Roots)
 	if found.Help != "" {
 		text += "\nhelp: " + found.Help
 	}
@@ -104,5 +133,9 @@ func sentence(result check.Result, found check.Diagnostic) string {
 }
 
 func totals(summary check.Summary) string {
-	return fmt.Sprintf("%d valid, %d invalid, %d skipped", summary.Valid, summary.Invalid, summary.Skipped)
+	text := fmt.Sprintf("%d valid, %d invalid, %d skipped", summary.Valid, summary.Invalid, summary.Skipped)
+	if summary.Baselined > 0 {
+		text += fmt.Sprintf(", %d in the baseline", summary.Baselined)
+	}
+	return text
 }

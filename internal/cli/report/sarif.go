@@ -1,6 +1,7 @@
 package report
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/url"
@@ -9,38 +10,54 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/check"
+	"github.com/morphcheck/morphcheck/internal/version"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 type object = map[string]any
 
+const homePage = "https://github.com/morphcheck/morphcheck"
+
 type sarif struct {
-	list  jsonList
-	codes []check.CodeInfo
+	list     *JSONList
+	codes    []check.CodeInfo
+	fromRoot func(string) string
+	// seen counts the findings that have one fingerprint.
+	seen map[[sha256.Size]byte]int
 }
 
-func newSARIF(out io.Writer) *sarif {
-	s := &sarif{codes: check.Codes()}
+func newSARIF(out io.Writer, fromRoot func(string) string) *sarif {
+	s := &sarif{codes: check.Codes(), fromRoot: fromRoot, seen: map[[sha256.Size]byte]int{}}
 	var rules []object
 	for _, info := range s.codes {
-		rules = append(rules, object{"id": info.Code, "shortDescription": object{"text": info.Description}})
+		rules = append(rules, object{"id": info.Code, "shortDescription": object{"text": info.Description}, "fullDescription": object{"text": info.Description},
+			"help": object{"text": info.Fix}, "helpUri": homePage + "/blob/main/docs/diagnostics.md"})
 	}
-	tool := object{"driver": object{"name": "morphcheck", "informationUri": "https://github.com/morphcheck/morphcheck", "rules": rules}}
-	s.list = jsonList{out: out, opening: fmt.Sprintf(
-		`{"$schema":%q,"version":"2.1.0","runs":[{"tool":%s,"columnKind":"unicodeCodePoints","results":[`, sarifSchema, Compact(tool))}
+	tool := object{"driver": object{"name": "morphcheck", "version": version.String(), "informationUri": homePage, "rules": rules}}
+	s.list = NewJSONList(out, fmt.Sprintf(
+		`{"$schema":%q,"version":"2.1.0","runs":[{"tool":%s,"columnKind":"unicodeCodePoints","results":[`, sarifSchema, Compact(tool)))
 	return s
+}
+
+// fingerprint lets a code host follow a finding while its line and its wording change.
+func (s *sarif) fingerprint(result check.Result, found check.Diagnostic) string {
+	sum := sha256.Sum256(Compact([]string{s.fromRoot(found.Position.File), result.Address, result.Kind, result.Namespace, result.StableName(),
+		string(found.Code), found.Path.String()}))
+	s.seen[sum]++
+	return fmt.Sprintf("%x:%d", sum[:16], s.seen[sum])
 }
 
 func (s *sarif) Result(result check.Result) {
 	for _, found := range result.Diagnostics {
-		s.list.add(object{
-			"ruleId":    found.Code,
-			"ruleIndex": slices.IndexFunc(s.codes, func(info check.CodeInfo) bool { return info.Code == found.Code }),
-			"level":     found.Severity,
-			"message":   object{"text": sarifText(sentence(result, found))},
+		s.list.Add(object{
+			"partialFingerprints": object{"morphcheck/v1": s.fingerprint(result, found)},
+			"ruleId":              found.Code,
+			"ruleIndex":           slices.IndexFunc(s.codes, func(info check.CodeInfo) bool { return info.Code == found.Code }),
+			"level":               found.Severity,
+			"message":             object{"text": sarifText(sentence(result, found))},
 			"locations": []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": fileURI(found.Position.File)},
+				"artifactLocation": object{"uri": fileURI(s.fromRoot(found.Position.File))},
 				"region":           object{"startLine": max(found.Position.Line, 1), "startColumn": max(found.Position.Column, 1)},
 			}}},
 		})
@@ -58,4 +75,4 @@ func fileURI(name string) string {
 	return uri.String()
 }
 
-func (s *sarif) Finish(check.Summary) { s.list.end("]}]}") }
+func (s *sarif) Finish(check.Summary) { s.list.End("]}]}") }

@@ -49,7 +49,7 @@ func (t *text) Result(result check.Result) {
 	}
 	line := result.File
 	if result.Status != check.Ignored {
-		line += ":" + strconv.Itoa(result.Line) + context(result)
+		line += ":" + strconv.Itoa(result.Line) + context(result, 0)
 	}
 	if result.Reason != "" {
 		line += ": " + result.Reason
@@ -66,17 +66,6 @@ func (t *text) endListing() {
 	t.listing = false
 }
 
-func context(result check.Result) string {
-	name := subject(result)
-	if result.Source != "" {
-		name = strings.TrimPrefix(name+", from "+result.Source, ", ")
-	}
-	if name == "" {
-		return ""
-	}
-	return " (" + name + ")"
-}
-
 func (t *text) diagnostic(result check.Result, found check.Diagnostic) {
 	colour := Red
 	if found.Severity == diag.Warning {
@@ -91,7 +80,7 @@ func (t *text) diagnostic(result check.Result, found check.Diagnostic) {
 	bar := t.Paint(Blue, "|")
 
 	fmt.Fprintf(t.out, "%s: %s\n", t.Paint(colour, fmt.Sprintf("%s[%s]", found.Severity, found.Code)), t.Paint(Bold, Printable(atPath(found.Path, message))))
-	fmt.Fprintf(t.out, "%s%s %s\n", margin, t.Paint(Blue, "-->"), Printable(found.Position.String()+context(result)))
+	fmt.Fprintf(t.out, "%s%s %s\n", margin, t.Paint(Blue, "-->"), Printable(found.Position.String()+context(result, found.Roots)))
 	if found.Excerpt != nil {
 		before, from := displayed(found.Excerpt.Before), displayed(found.Excerpt.From)
 		carets := strings.Repeat("^", max(uniseg.StringWidth(token(from)), 1))
@@ -133,7 +122,7 @@ func token(line string) string {
 func (t *text) Finish(summary check.Summary) {
 	t.endListing()
 	for _, note := range summary.Notes {
-		fmt.Fprintf(t.out, "%s: %s\n", t.Paint(Blue, "note"), Printable(note))
+		fmt.Fprintf(t.out, "%s: %s\n", t.Paint(Blue, "note"), Note(note))
 	}
 	colour := Green
 	if summary.Invalid > 0 {

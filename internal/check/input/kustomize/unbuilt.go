@@ -1,95 +1,124 @@
-// Package kustomize is the input for kustomizations.
 package kustomize
 
 import (
-	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
-	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/check/input/plain"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
-// Unbuilt is the input that sets aside kustomizations, and what they list as other than resources.
-type Unbuilt struct{}
-
-// IsKustomization reports whether a file has one of the names that kustomize looks for.
-func IsKustomization(name string) bool {
-	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
+// unbuiltFile is a file of resources or patches that only roots which were not built use.
+type unbuiltFile struct {
+	*file
+	isPatch bool
+	// namespace is the one that a kustomization gives its resources, if any.
+	namespace *tree.Value
 }
 
-// Claim sets the files aside.
-func (Unbuilt) Claim(files *input.Files, _ *load.Catalog) error {
-	patches, resources := map[string]bool{}, map[string]bool{}
-	for file := range files.Unclaimed() {
-		if !IsKustomization(filepath.Base(file.Absolute)) {
-			continue
-		}
-		if kustomization := readKustomization(file); kustomization != nil {
-			file.Ignored = "is a kustomization, which is not rendered"
-			files.Note(input.NotRendered)
-			mark(patches, file, listedPatches(kustomization))
-			mark(resources, file, kustomization.Get("resources").Strings())
-		}
-	}
-	for file := range files.Unclaimed() {
-		if patches[file.Absolute] && !resources[file.Absolute] {
-			file.Ignored = "is a patch or an input that a kustomization lists"
-		}
-	}
-	return nil
-}
-
-// Split has nothing to do, since no file is claimed.
-func (Unbuilt) Split(*input.File, func(input.Batch)) error { return nil }
-
-func mark(set map[string]bool, kustomization *input.File, names []string) {
-	for _, name := range names {
-		set[filepath.Join(filepath.Dir(kustomization.Absolute), filepath.FromSlash(name))] = true
-	}
-}
-
-// readKustomization returns nil for a file that only has the name of one, such
-// as Flux's resource, and for one whose syntax error should be reported.
-func readKustomization(file *input.File) *tree.Value {
-	text, err := file.Read(new(yamljson.Buffer))
-	if err != nil {
+// splitUnbuilt reads resources as any file's are read, but expects kustomize to complete them.
+func (in *Input) splitUnbuilt(own *input.File, f unbuiltFile, submit func(input.Batch)) error {
+	if f.isPatch {
+		submit(func() []input.Resource { return in.patches(f.file) })
 		return nil
 	}
-	for document := range yamljson.Split(file.Name, text) {
-		switch value, problems := document.Parse(); {
-		case problems.HasErrors():
-			return nil
-		case value == nil:
-		case value.Get("apiVersion") == nil || isKustomizeConfig(value):
-			return value
-		default:
-			return nil
-		}
-	}
-	return nil
+	return new(plain.Input).Split(own, func(batch input.Batch) {
+		submit(func() []input.Resource {
+			var resources []input.Resource
+			for _, resource := range batch() {
+				// A fault that stops the build is reported with its root.
+				resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), func(found diag.Diagnostic) bool { return in.blamed[found.Position] })
+				if resource.Value != nil && resource.Decide == nil {
+					resource.Decide = f.leniently(resource)
+				}
+				if resource.Value != nil || len(resource.Found) > 0 {
+					resources = append(resources, resource)
+				}
+			}
+			return resources
+		})
+	})
 }
 
-// isKustomizeConfig reports whether a document is for kustomize, not for a cluster.
-func isKustomizeConfig(document *tree.Value) bool {
-	apiVersion := document.Get("apiVersion").Text()
-	return strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/") || apiVersion == "builtin"
-}
-
-func listedPatches(kustomization *tree.Value) []string {
-	var names []string
-	for _, key := range [...]string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers", "generators", "configurations"} {
-		for _, entry := range kustomization.Get(key).Items() {
-			names = append(names, entry.Text(), entry.Get("path").Text())
+func (f unbuiltFile) leniently(resource input.Resource) func(input.Judge) input.Verdict {
+	return func(judge input.Judge) input.Verdict {
+		value := resource.Value
+		if metadata := value.Get("metadata"); f.namespace != nil && metadata.Kind() == tree.Object {
+			key := "namespace"
+			if value.Get("kind").Text() == "Namespace" && value.Get("apiVersion").Text() == "v1" {
+				key = "name"
+			}
+			value = value.With("metadata", metadata.With(key, f.namespace))
 		}
-	}
-	for _, key := range [...]string{"configMapGenerator", "secretGenerator"} {
-		for _, generator := range kustomization.Get(key).Items() {
-			for _, source := range generator.Get("files").Strings() {
-				names = append(names, source[strings.IndexByte(source, '=')+1:])
+		verdict := judge(input.Request{Value: value, Found: resource.Found})
+		for i, found := range verdict.Diagnostics {
+			if found.Severity == diag.Error && verdict.Schema != nil && (found.Code == diag.CodeRequired || lacks(value, found.Path)) {
+				verdict.Diagnostics[i].Severity = diag.Warning
+				verdict.Diagnostics[i].Message += " (unless its kustomization, which is not built, sets it)"
 			}
 		}
+		return verdict
 	}
-	return names
+}
+
+// lacks reports whether a path leads to a field that is not there.
+func lacks(value *tree.Value, path diag.Path) bool {
+	for _, step := range path {
+		if key, isKey := step.Key(); isKey {
+			if value.Kind() != tree.Object {
+				return false
+			}
+			if value = value.Get(key); value == nil {
+				return !strings.HasPrefix(key, "(") // or it stands for a hidden key
+			}
+		} else if index, _ := step.Index(); index < len(value.Items()) {
+			value = value.Items()[index]
+		} else {
+			return false
+		}
+	}
+	return false
+}
+
+// patches checks the fields and types of strategic merge patches. A patch is no
+// resource, so it counts only if it has a mistake.
+func (in *Input) patches(f *file) []input.Resource {
+	var resources []input.Resource
+	for _, patch := range f.read().parts {
+		if patch.isOperation || patch.value.Kind() != tree.Object {
+			continue
+		}
+		resource := in.resource(patch.value.Pos(), withoutDirectives(patch.value))
+		resource.IsPatch = true
+		resource.Decide = func(judge input.Judge) input.Verdict {
+			verdict := judge(input.Request{Value: resource.Value, Client: &client.Client{Partial: true}, Create: true})
+			verdict.Diagnostics = slices.DeleteFunc(verdict.Diagnostics, func(found diag.Diagnostic) bool {
+				return found.Code != diag.CodeUnknownField && found.Code != diag.CodeType
+			})
+			if verdict.Schema == nil || !verdict.Diagnostics.HasErrors() {
+				return input.Verdict{Skip: input.NotForCluster, Reason: "is a patch of a kustomization that is not built"}
+			}
+			return verdict
+		}
+		resources = append(resources, resource)
+	}
+	return resources
+}
+
+// withoutDirectives drops what tells kustomize how to merge, and what a patch deletes.
+func withoutDirectives(patch *tree.Value) *tree.Value {
+	return patch.Rewrite(func(inner *tree.Value) *tree.Value {
+		if inner.Get("$patch").Text() == "delete" || inner.Get("$patch") != nil && inner.Len() == 1 {
+			return tree.NewUnknown(inner.Pos())
+		}
+		return inner.MapFields(func(field tree.Field) *tree.Value {
+			if field.Value.IsNull() || strings.HasPrefix(field.Key, "$") {
+				return nil
+			}
+			return field.Value
+		})
+	})
 }

@@ -66,8 +66,7 @@ func ignoreAs(tool string, resource input.Resource) func(input.Judge) input.Verd
 		if isLocalConfig(resource.Value) {
 			return input.Verdict{Skip: input.NotForCluster, Reason: "is marked " + localConfig + ", so it is never applied"}
 		}
-		if verdict := judge(input.Request{Value: resource.Value}); verdict.Schema != nil {
-			verdict.Diagnostics = append(verdict.Diagnostics, resource.Found...)
+		if verdict := judge(input.Request{Value: resource.Value, Found: resource.Found}); verdict.Schema != nil {
 			return verdict
 		}
 		return input.Verdict{Skip: input.NotForCluster, Reason: "is configuration for " + tool + ", not a resource for a cluster"}

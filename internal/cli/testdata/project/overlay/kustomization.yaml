@@ -1,3 +1,4 @@
-resources: [../apps]
+resources: [map.yaml]
+namePrefix: live-
 patches:
   - path: patch.yaml

@@ -1,0 +1,266 @@
+// Package kustomize is the input for kustomizations. It finds the roots, those that
+// no other one uses, builds each with kustomize's own library, and gives every
+// value of the output the position at which it was written.
+//
+// Kustomize keeps no positions. So each resource, patch and generator gets a mark
+// before the build; the marks that come out name a resource's sources, and those
+// are merged again as trees. All that a root lists is looked up before it is built:
+// one that would fetch something or run a plugin never reaches kustomize.
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// Input builds kustomizations.
+type Input struct {
+	// WholeProject also builds the roots elsewhere in the repository that use files
+	// of the run, so that a base is judged as they complete it.
+	WholeProject bool
+
+	project *project
+	roots   map[*input.File]*root
+	unbuilt map[*input.File]unbuiltFile
+	// blamed has the positions of the faults that stop builds.
+	blamed map[diag.Position]bool
+	lines  *source.Lines
+	// excerpts returns lines once the secrets in them are hidden.
+	excerpts func() *source.Lines
+}
+
+// Claim builds the roots, and takes all the files that go into them.
+func (in *Input) Claim(files *input.Files, schemas *load.Catalog) error {
+	p := newProject(files)
+	kustomizations := p.inRun()
+	if in.WholeProject {
+		kustomizations = append(kustomizations, p.around(len(kustomizations) > 0)...)
+	}
+	roots := slices.DeleteFunc(p.rootsOf(kustomizations), func(r *root) bool { return !r.bearsOnRun() })
+	if len(roots) == 0 {
+		return nil
+	}
+	in.project, in.roots, in.unbuilt, in.blamed = p, map[*input.File]*root{}, map[*input.File]unbuiltFile{}, map[diag.Position]bool{}
+	in.lines, in.excerpts = p.lines(roots)
+	for _, r := range roots {
+		own := in.inRun(r.file)
+		if r.findObstacles(p); own == nil || !own.IsUnclaimed() {
+			r.faults, r.notBuilt = nil, "it is excluded"
+		} else {
+			own.Owner, own.IsBuilt, in.roots[own] = in, true, r
+		}
+	}
+	var builds errgroup.Group
+	builds.SetLimit(runtime.GOMAXPROCS(0))
+	for _, r := range in.roots {
+		builds.Go(func() error {
+			r.build(p)
+			return nil
+		})
+	}
+	_ = builds.Wait() // a root keeps its own faults
+	in.claimSources(roots)
+	in.addCRDs(roots, schemas)
+	return nil
+}
+
+// inRun makes a file part of the run, unless it is excluded.
+func (in *Input) inRun(f *file) *input.File {
+	if own := in.project.ofRun()[f.path]; own != nil {
+		return own
+	}
+	return in.project.run.Add(f.name, f.path)
+}
+
+// claimSources takes each file once: for a root that is built if there is one, or else to be checked by itself.
+func (in *Input) claimSources(roots []*root) {
+	p, covered := in.project, map[*file]bool{}
+	var notBuilt []string
+	for _, r := range roots {
+		for _, found := range r.faults {
+			in.blamed[found.Position] = true
+		}
+		for _, u := range r.uses {
+			covered[u.body] = covered[u.body] || r.isBuilt()
+		}
+		if own := p.ofRun()[r.file.path]; len(r.faults) == 0 && r.notBuilt != "" && (own == nil || own.Owner == in) {
+			notBuilt = append(notBuilt, r.name)
+		}
+	}
+	for _, wanted := range [...]role{resourceRole, patchRole} {
+		for _, r := range roots {
+			for _, u := range r.uses {
+				if u.role == wanted && u.body != nil && u.body.path != "" && !covered[u.body] && (u.body.isInRun || r.file.isInRun) {
+					in.claimUnbuilt(r, u)
+				}
+			}
+		}
+	}
+	for _, r := range roots {
+		reason := "goes into the kustomization in " + r.name
+		for _, k := range r.all {
+			p.setAside(k.file, reason)
+		}
+		for _, u := range r.uses {
+			for _, f := range u.files() {
+				p.setAside(f, reason)
+			}
+		}
+	}
+	if len(notBuilt) > 0 {
+		p.run.Note(fmt.Sprintf("not built, so their files are checked one by one; --verbose says why: %s", input.SomeOf(notBuilt)))
+	}
+}
+
+func (in *Input) claimUnbuilt(r *root, u use) {
+	own := in.inRun(u.body)
+	if own == nil || !own.IsUnclaimed() {
+		return
+	}
+	f := unbuiltFile{file: u.body, isPatch: u.role == patchRole}
+	for _, k := range r.above(u.by) {
+		f.namespace = cmp.Or(f.namespace, k.value.Get("namespace"))
+	}
+	own.Owner, in.unbuilt[own] = in, f
+}
+
+// addCRDs takes CRDs as they are built, and from their files where they are not.
+func (in *Input) addCRDs(roots []*root, schemas *load.Catalog) {
+	seen := map[source.Digest]bool{}
+	for _, r := range roots {
+		trace := sync.OnceValue(func() *tracer { return newTracer(r) })
+		for _, resource := range r.built {
+			if digest := source.DigestOf(resource.text); resource.isCRD && !seen[digest] {
+				seen[digest] = true
+				schemas.AddValue(trace().trace(resource).value)
+			}
+		}
+	}
+	var sources []load.File
+	for _, own := range in.project.run.Sorted() {
+		if f, isUnbuilt := in.unbuilt[own]; isUnbuilt && !f.isPatch {
+			sources = append(sources, load.File{Name: own.Name, Read: own.Read, Fallback: true})
+		}
+	}
+	_, _ = schemas.Add(sources) // an unreadable file fails when its turn comes
+}
+
+// Split submits what a root has built, or a file that no built root covers.
+func (in *Input) Split(own *input.File, submit func(input.Batch)) error {
+	r := in.roots[own]
+	if r == nil {
+		return in.splitUnbuilt(own, in.unbuilt[own], submit)
+	}
+	submit(func() []input.Resource {
+		resources := in.ofRoot(r)
+		for i := range resources {
+			resources[i].Root = r.name
+		}
+		return resources
+	})
+	return nil
+}
+
+func (in *Input) ofRoot(r *root) []input.Resource {
+	var resources []input.Resource
+	for _, found := range r.faults {
+		resource := in.resource(positionOf(found), nil)
+		resource.Found = diag.List{found}
+		resources = append(resources, resource)
+	}
+	if len(r.faults) == 0 && r.notBuilt != "" {
+		resource := in.resource(input.Start(r.file.name), nil)
+		resource.Decide = func(input.Judge) input.Verdict {
+			return input.Verdict{Skip: input.NotBuilt, Reason: "not built, since " + r.notBuilt}
+		}
+		resources = append(resources, resource)
+	}
+	t := newTracer(r)
+	for _, output := range r.built {
+		if found := t.trace(output); found.isInRun && (found.origin == nil || !in.project.run.Excludes(found.origin.path)) {
+			resource := in.resource(found.start, found.value)
+			resource.Found = found.warnings
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+func (in *Input) resource(pos tree.Pos, value *tree.Value) input.Resource {
+	return input.Resource{Pos: pos, Value: value, Lines: in.lines, Excerpts: func() *source.Lines {
+		if source.Conceal(value).IsSensitive() {
+			return nil
+		}
+		return in.excerpts()
+	}}
+}
+
+// lines returns the lines of all files of the roots, and a function that first hides those that may hold a secret.
+func (p *project) lines(roots []*root) (*source.Lines, func() *source.Lines) {
+	byName := map[string]*file{}
+	for _, f := range p.files {
+		byName[f.name] = f
+	}
+	lines := source.NewLines(func(name string) []byte {
+		if f := byName[name]; f != nil {
+			return f.read().text
+		}
+		return nil
+	})
+	return lines, sync.OnceValue(func() *source.Lines {
+		seen := map[*entry]bool{}
+		for _, r := range roots {
+			for _, k := range r.all {
+				if text := k.file.read().text; bytes.Contains(bytes.ToLower(text), []byte("literals")) && bytes.Contains(bytes.ToLower(text), []byte("secret")) || source.LooksSecret(text) {
+					lines.HideFile(k.file.name)
+				}
+			}
+			for _, u := range r.uses {
+				if !seen[u.entry] {
+					seen[u.entry] = true
+					u.hideSecrets(lines)
+				}
+			}
+		}
+		return lines
+	})
+}
+
+func (u use) hideSecrets(lines *source.Lines) {
+	for _, read := range u.inputs {
+		if u.key != "replacements" {
+			lines.HideFile(read.file.name)
+		}
+	}
+	if u.body == nil || u.body.path == "" {
+		return
+	}
+	c := u.body.read()
+	if u.role == pluginRole || u.value.Dig("target", "kind").Text() == "Secret" || (c.fault != nil || u.role == patchRole) && source.LooksSecret(c.text) {
+		lines.HideFile(u.body.name)
+	}
+	for _, t := range c.parts {
+		if (len(t.warnings) > 0 || !isManifest(t)) && source.LooksSecret(c.text) {
+			lines.HideFile(u.body.name)
+			return
+		}
+		if source.Conceal(t.value).IsSensitive() {
+			first := int(t.document.Start.Line)
+			lines.Hide(u.body.name, first, first+bytes.Count(t.document.Text, []byte("\n")))
+		}
+	}
+}
+
+func isManifest(t *part) bool { return t.value.Get("kind") != nil && t.value.Get("metadata") != nil }
