@@ -37,6 +37,12 @@ func (c *Catalog) indexCRDs(index *Index, file File, document yamljson.Document,
 			return true
 		}
 	}
+	c.record(index, file, document, crds, reread)
+	return len(crds) > 0
+}
+
+// record makes an entry for each CRD of a document.
+func (c *Catalog) record(index *Index, file File, document yamljson.Document, crds []*tree.Value, reread func() (map[int]yamljson.Document, error)) {
 	offset := document.Offset
 	parse := func() ([]*tree.Value, error) { return crdsAt(reread, offset) }
 	if len(crds) > 1 {
@@ -59,7 +65,6 @@ func (c *Catalog) indexCRDs(index *Index, file File, document yamljson.Document,
 		})
 		index.Entries = append(index.Entries, entry)
 	}
-	return len(crds) > 0
 }
 
 // namedCRDs returns the CRDs of a shortened text, or none if any is in doubt.
@@ -95,7 +100,7 @@ func crdNames(crd *tree.Value) kinds.Names {
 // beforeVersions returns the text above a lone CRD's versions, where generators
 // put its names.
 func beforeVersions(text []byte) []byte {
-	if head, _, found := bytes.Cut(text, []byte("\n  versions:")); found && !bytes.Contains(head, []byte("items:")) {
+	if head, _, found := bytes.Cut(text, []byte(versionsKey)); found && !bytes.Contains(head, []byte("items:")) {
 		return head
 	}
 	return nil

@@ -25,6 +25,8 @@ type File struct {
 	Fallback bool
 
 	pulled bool
+	// open gives the raw bytes of a file in a file system. It is nil for any other.
+	open func() (fs.File, error)
 	// danglingLink says why a link in a folder leads nowhere. Read is then nil.
 	danglingLink error
 	// disk is set if Name is a path there, so that a $ref can name a file beside it.
@@ -58,12 +60,24 @@ func Bytes(name string, data []byte) File {
 
 // regularFile never opens a named pipe, even one that has taken a file's place since it was listed.
 func regularFile(files source.FS, name string) File {
-	return File{Name: name, disk: &files, Read: func(buffer *yamljson.Buffer) ([]byte, error) {
+	open := func() (fs.File, error) {
 		if info, err := files.Stat(name); err == nil && !info.Mode().IsRegular() {
 			return nil, &fs.PathError{Op: "read", Path: name, Err: source.ErrNotRegular}
 		}
-		return files.ReadText(name, buffer)
-	}}
+		return files.Open(name)
+	}
+	return File{Name: name, disk: &files, open: open, Read: reading(open)}
+}
+
+func reading(open func() (fs.File, error)) func(*yamljson.Buffer) ([]byte, error) {
+	return func(buffer *yamljson.Buffer) ([]byte, error) {
+		file, err := open()
+		if err != nil {
+			return nil, err
+		}
+		text, err := buffer.Read(file)
+		return text, errors.Join(err, file.Close())
+	}
 }
 
 // Path is Files on the disk.
@@ -87,14 +101,8 @@ func Files(files source.FS, root string) ([]File, error) {
 // FS returns the YAML and JSON files of a caller's file system.
 func FS(fsys fs.FS) ([]File, error) {
 	return walk(fsys, func(name string) File {
-		return File{Name: name, Read: func(buffer *yamljson.Buffer) (text []byte, err error) {
-			file, err := fsys.Open(name)
-			if err != nil {
-				return nil, err
-			}
-			text, err = buffer.Read(file)
-			return text, errors.Join(err, file.Close())
-		}}
+		open := func() (fs.File, error) { return fsys.Open(name) }
+		return File{Name: name, open: open, Read: reading(open)}
 	})
 }
 

@@ -24,6 +24,12 @@ import (
 // usualFileSize holds nearly any CRD file. Pages that no file reaches cost nothing.
 const usualFileSize = 4 << 20
 
+// workspace is the memory in which one worker reads its files.
+type workspace struct {
+	chunk  []byte
+	buffer *yamljson.Buffer
+}
+
 // Index is what one file defines.
 type Index struct {
 	Entries   []*kinds.Entry
@@ -48,9 +54,9 @@ func New(kubernetesVersion string) (*Catalog, error) {
 // is a problem, and only a file that cannot be read is an error.
 func (c *Catalog) Add(files []File) ([]Index, error) {
 	indexes, errs := make([]Index, len(files)), make([]error, len(files))
-	buffers := make(chan *yamljson.Buffer, min(runtime.GOMAXPROCS(0), len(files)))
-	for range cap(buffers) {
-		buffers <- yamljson.NewBuffer(usualFileSize)
+	spaces := make(chan *workspace, min(runtime.GOMAXPROCS(0), len(files)))
+	for range cap(spaces) {
+		spaces <- &workspace{chunk: make([]byte, chunkSize), buffer: yamljson.NewBuffer(usualFileSize)}
 	}
 	var workers errgroup.Group
 	for i, file := range files {
@@ -59,10 +65,12 @@ func (c *Catalog) Add(files []File) ([]Index, error) {
 				Position: diag.Position{File: file.Name}, Message: "cannot follow the link: " + file.danglingLink.Error()}}
 			continue
 		}
-		buffer := <-buffers
+		space := <-spaces
 		workers.Go(func() error {
-			defer func() { buffers <- buffer }()
-			if text, err := file.Read(buffer); err == nil {
+			defer func() { spaces <- space }()
+			if index, done := c.indexByHead(file, space); done {
+				indexes[i] = index
+			} else if text, err := file.Read(space.buffer); err == nil {
 				indexes[i] = c.index(file, text, files)
 			} else if !file.Fallback {
 				errs[i] = fmt.Errorf("%s: %w", file.Name, err)
