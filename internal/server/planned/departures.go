@@ -20,7 +20,8 @@ type Departure struct {
 }
 
 // Departures compares only what the request sets. Keys, and items of keyed lists
-// and sets, that others have added are theirs.
+// and sets, that others have added are theirs, except in an atomic map or struct:
+// the server treats that as one value.
 func Departures(request, live *tree.Value, node *kinds.Node) []Departure {
 	var s search
 	s.value(request, live, node)
@@ -45,6 +46,9 @@ func (s *search) value(want, live *tree.Value, node *kinds.Node) {
 		for _, field := range want.Fields() {
 			s.field(field, live.Get(field.Key), node)
 		}
+		if node != nil && node.MapType == "atomic" {
+			s.additions(stored.Defaults(want, node), live, node)
+		}
 	case kind == tree.List && live.Kind() == kind && (diff.Unordered(node) || want.Len() == live.Len()):
 		for i, partner := range Counterparts(want, live, node) {
 			s.below(diag.Index(i), want.Items()[i], diff.Item(live, partner), node.Item())
@@ -62,6 +66,20 @@ func (s *search) field(want tree.Field, live *tree.Value, parent *kinds.Node) {
 	s.below(diag.Key(want.Key), want.Value, live, parent.Field(want.Key))
 	for i := first; zero && i < len(s.found); i++ {
 		s.found[i].Defaulted = true
+	}
+}
+
+// additions finds the fields that a live object, or one within it, has beyond the request's.
+func (s *search) additions(want, live *tree.Value, node *kinds.Node) {
+	for _, field := range live.Fields() {
+		s.path = append(s.path, diag.Key(field.Key))
+		switch wanted, child := want.Get(field.Key), node.Field(field.Key); {
+		case wanted.Kind() == tree.Object && (child == nil || child.MapType != "atomic"): // which has had its own search
+			s.additions(wanted, field.Value, child)
+		case wanted == nil && !field.Value.IsNull() && !stored.Omitted(field.Value, node, field.Key):
+			s.found = append(s.found, Departure{Path: slices.Clone(s.path), Live: field.Value})
+		}
+		s.path = s.path[:len(s.path)-1]
 	}
 }
 

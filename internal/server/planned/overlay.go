@@ -1,6 +1,8 @@
 package planned
 
 import (
+	"slices"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -36,7 +38,8 @@ func (o *Overlay) Touches(path diag.Path) bool {
 	return o != nil
 }
 
-// Over returns v with the values that were set at its paths.
+// Over returns v with the values that were set at its paths. It adds the last key of
+// a path to an object that lacks it.
 func (o *Overlay) Over(v *tree.Value) *tree.Value {
 	switch {
 	case o == nil:
@@ -44,7 +47,17 @@ func (o *Overlay) Over(v *tree.Value) *tree.Value {
 	case o.isSet:
 		return o.value
 	}
-	return mapChildren(v, func(step diag.Step, child *tree.Value) *tree.Value { return o.below[step].Over(child) })
+	var added []tree.Field
+	for step, below := range o.below {
+		if key, isKey := step.Key(); isKey && below.value != nil && v.Kind() == tree.Object && v.Get(key) == nil {
+			added = append(added, tree.Field{Key: key, Value: below.value})
+		}
+	}
+	v = mapChildren(v, func(step diag.Step, child *tree.Value) *tree.Value { return o.below[step].Over(child) })
+	if added == nil {
+		return v
+	}
+	return v.WithFields(slices.Concat(v.Fields(), tree.NewObject(added, tree.Pos{}).SortedFields()))
 }
 
 // mapChildren drops a field for which change returns nil, but keeps such an item.
