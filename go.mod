@@ -3,6 +3,7 @@ module github.com/morphcheck/morphcheck
 go 1.26.0
 
 require (
+	github.com/apparentlymart/go-cidr v1.1.0
 	github.com/aymanbagabas/go-udiff v0.2.0
 	github.com/bmatcuk/doublestar/v4 v4.7.1
 	github.com/getkin/kin-openapi v0.133.0

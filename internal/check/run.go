@@ -65,6 +65,8 @@ type Options struct {
 	FS          source.FS
 	AllowAbsent bool
 	Stdin       io.Reader
+
+	pipes tfinput.Pipes
 }
 
 // Run is a prepared check.
@@ -81,6 +83,7 @@ type Run struct {
 // Prepare finds the files below paths and indexes all schemas. An error means
 // that the check cannot run.
 func Prepare(paths []string, options Options) (*Run, error) {
+	options.pipes = tfinput.Pipes{}
 	r := &Run{options: options}
 	var err error
 	if r.filters, err = newFilters(options); err != nil {
@@ -115,7 +118,7 @@ func claimFiles(paths []string, options Options, schemas *load.Catalog) (*input.
 	if err != nil {
 		return nil, err
 	}
-	terraform := &tfinput.Input{VarFiles: options.VarFiles}
+	terraform := &tfinput.Input{VarFiles: options.VarFiles, Pipes: options.pipes}
 	charts := &helm.Input{Render: options.Helm, Values: options.Values}
 	if options.Helm {
 		charts.KubernetesVersion = fmt.Sprintf("1.%d.0", minorOf(schemas.Registry()))

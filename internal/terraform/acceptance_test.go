@@ -13,6 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/terraform/files"
+	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
@@ -39,12 +42,15 @@ func TestEvaluationEqualsARealPlan(t *testing.T) {
 	execute(dir, "tofu", "plan", "-no-color", "-input=false", "-var-file=given.tfvars", "-out=plan")
 	plan, found := yamljson.ParseJSON("plan.json", execute(dir, "tofu", "show", "-json", "plan"))
 	require.Empty(t, found)
-	require.True(t, IsPlan(plan))
 
-	loader, err := NewLoader(Options{VarFiles: []string{filepath.Join(dir, "given.tfvars")}})
+	store, err := files.NewStore(source.FS{}, nil, false)
 	require.NoError(t, err)
-	want, got := manifestsByAddress(t, Planned(plan)), manifestsByAddress(t, loader.Load([]string{dir})[0].Resources)
-	require.Len(t, want, 25)
+	given, err := os.ReadFile(filepath.Join(dir, "given.tfvars"))
+	require.NoError(t, err)
+	loader := NewLoader(store)
+	require.NoError(t, loader.AddVariables(filepath.Join(dir, "given.tfvars"), given))
+	want, got := manifestsByAddress(t, Planned(plan).Resources), manifestsByAddress(t, loader.Load([]string{dir})[0].Resources)
+	require.Len(t, want, 27)
 	require.Len(t, got, len(want))
 	for address, manifest := range want {
 		assert.Equal(t, manifest.ToExactGo(), got[address].ToExactGo(), address)
@@ -56,12 +62,12 @@ func TestEvaluationEqualsARealPlan(t *testing.T) {
 	assert.True(t, want["morph_manifest.counted[0]"].Dig("spec", "later").IsUnknown())
 }
 
-func manifestsByAddress(t *testing.T, resources []*Resource) map[string]*tree.Value {
-	manifests := map[string]*tree.Value{}
+func manifestsByAddress(t *testing.T, resources []*manifests.Resource) map[string]*tree.Value {
+	byAddress := map[string]*tree.Value{}
 	for _, resource := range resources {
 		require.Empty(t, resource.Diagnostics, resource.Address)
 		require.Len(t, resource.Values, 1, resource.Address)
-		manifests[resource.Address] = resource.Values[0]
+		byAddress[resource.Address] = resource.Values[0]
 	}
-	return manifests
+	return byAddress
 }

@@ -3,15 +3,16 @@ package tfinput
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
-	"github.com/morphcheck/morphcheck/internal/terraform"
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// An errorKey is the same for one mistake in two readings of a manifest, where
+// An errorKey is the same for one mistake in two variants of a manifest, where
 // its path may have other indexes.
 type errorKey struct {
 	code     diag.Code
@@ -27,25 +28,40 @@ func keyOf(found diag.Diagnostic) errorKey {
 	return key
 }
 
+func keysOf(found diag.List) map[errorKey]bool {
+	keys := make(map[errorKey]bool, len(found))
+	for _, diagnostic := range found {
+		keys[keyOf(diagnostic)] = true
+	}
+	return keys
+}
+
+// A decider judges one instance.
 type decider struct {
 	*Input
+	instance
 	judge input.Judge
 }
 
-// decide gives one verdict on all the values that an instance may have.
-func (d decider) decide(resource *terraform.Resource) input.Verdict {
+// decide gives one verdict on all the values that the instance may have.
+func (d decider) decide() input.Verdict {
+	resource := d.resource
 	verdict := input.Verdict{APIVersion: resource.APIVersion, Kind: resource.Kind, Skip: input.Unknown}
+	if flood := d.flood(); flood != nil {
+		verdict.Reason, verdict.Diagnostics = flood.Message, diag.List{*flood}
+		return verdict
+	}
 	found := slices.Clone(resource.Diagnostics)
 	seen := map[errorKey]int{}
 	for i, value := range resource.Values {
-		reading := d.judgeReading(resource, value)
-		for _, diagnostic := range reading.Diagnostics {
+		variant := d.judgeAgainstBase(value, i)
+		for _, diagnostic := range variant.Diagnostics {
 			if first, repeated := seen[keyOf(diagnostic)]; !repeated || first == i {
 				seen[keyOf(diagnostic)], found = i, append(found, diagnostic)
 			}
 		}
-		if i == 0 || tellsMore(reading, verdict) {
-			verdict = reading
+		if i == 0 || tellsMore(variant, verdict) {
+			verdict = variant
 		}
 	}
 	for i, diagnostic := range found {
@@ -53,77 +69,75 @@ func (d decider) decide(resource *terraform.Resource) input.Verdict {
 			found[i].Severity = diag.Warning
 		}
 	}
-	verdict.Diagnostics = d.excuse(resource, verdict, found)
+	verdict.Diagnostics = d.warnIfDoubtful(verdict, found)
+	if duplicate := d.root.Duplicate(resource, scopeOf(verdict)); duplicate != nil {
+		verdict.Diagnostics = append(verdict.Diagnostics, *duplicate)
+	}
 	if verdict.Skip == input.Unknown {
 		verdict.Reason = cmp.Or(resource.Reason, verdict.Reason, "it has no usable manifest with the values at hand")
 	}
 	return verdict
 }
 
+func scopeOf(verdict input.Verdict) kinds.Scope {
+	if verdict.Schema == nil {
+		return kinds.Namespaced
+	}
+	return verdict.Schema.Kind().Scope
+}
+
 func tellsMore(a, b input.Verdict) bool {
 	return b.Schema == nil && (a.Schema != nil || a.Kind != "" && (b.Kind == "" || b.Skip == input.Unknown))
 }
 
-// judgeReading keeps the errors that hold however many items a list's unknown part has.
-func (d decider) judgeReading(resource *terraform.Resource, value *tree.Value) input.Verdict {
-	verdict := d.judge(input.Request{Value: value, Send: resource.AsSent})
-	if len(verdict.Diagnostics) == 0 {
+// judgeAgainstBase compares with the stored object only what is certain. A branch
+// that is not taken, or a value that is overridden, differs from it and is no change.
+func (d decider) judgeAgainstBase(value *tree.Value, variant int) input.Verdict {
+	certain := d.resource.Certain
+	if variant > 0 || certain == nil || d.resource.Create {
+		return d.judgeValue(value, asCreate)
+	}
+	verdict := d.judgeValue(value, asUpdate)
+	if verdict.Old == nil || certain == value || !verdict.Diagnostics.HasErrors() {
 		return verdict
 	}
-	if shortest := terraform.Shortest(value); shortest != value {
-		shared := map[errorKey]bool{}
-		for _, found := range d.judge(input.Request{Value: shortest, Send: resource.AsSent}).Diagnostics {
-			shared[keyOf(found)] = true
-		}
+	kept := keysOf(slices.Concat(d.judgeValue(value, asCreate).Diagnostics, d.judgeValue(certain, asUpdate).Diagnostics))
+	verdict.Diagnostics = slices.DeleteFunc(verdict.Diagnostics, func(found diag.Diagnostic) bool { return !kept[keyOf(found)] })
+	return verdict
+}
+
+type operation bool
+
+const (
+	asCreate operation = true
+	// asUpdate is a create too if no stored object is known.
+	asUpdate operation = false
+)
+
+// judgeValue keeps the errors that hold however many items a list's unknown part has.
+func (d decider) judgeValue(value *tree.Value, as operation) input.Verdict {
+	verdict := d.send(value, as)
+	if shortest := partial.Shortest(value); len(verdict.Diagnostics) > 0 && shortest != value {
+		shared := keysOf(d.send(shortest, as).Diagnostics)
 		verdict.Diagnostics = slices.DeleteFunc(verdict.Diagnostics, func(found diag.Diagnostic) bool { return !shared[keyOf(found)] })
 	}
 	return verdict
 }
 
-// A firmQuestion asks which errors of a block remain in a baseline.
-type firmQuestion struct {
-	baseline                *terraform.Baseline
-	block, apiVersion, kind string
-}
-
-// excuse turns into warnings the errors that rest on a doubtful value, such as
-// a variable's default.
-func (d decider) excuse(resource *terraform.Resource, result input.Verdict, found diag.List) diag.List {
-	if resource.Baseline == nil || !found.HasErrors() {
-		return found
+func (d decider) send(value *tree.Value, as operation) input.Verdict {
+	request := input.Request{Value: value, Client: &d.resource.Client, Create: bool(as)}
+	if as == asUpdate {
+		request.Old = d.resource.Old
 	}
-	question := firmQuestion{resource.Baseline, resource.Block, result.APIVersion, result.Kind}
-	answer, _ := d.firmErrors.LoadOrStore(question, sync.OnceValue(func() map[errorKey]bool { return d.findFirmErrors(question) }))
-	firm := answer.(func() map[errorKey]bool)()
-	for i, diagnostic := range found {
-		if diagnostic.Severity == diag.Error && !firm[keyOf(diagnostic)] {
-			found[i].Severity = diag.Warning
-			found[i].Message += " (" + resource.Baseline.Doubt + ")"
-		}
+	verdict := d.judge(request)
+	if verdict.Schema == nil {
+		return verdict
 	}
-	return found
-}
-
-func (d decider) findFirmErrors(question firmQuestion) map[errorKey]bool {
-	firm := map[errorKey]bool{}
-	for _, resource := range question.baseline.ByBlock()[question.block] {
-		for _, found := range resource.Diagnostics {
-			firm[keyOf(found)] = firm[keyOf(found)] || found.Severity == diag.Error
-		}
-		for _, value := range resource.Values {
-			// A default that only names the kind excuses nothing else.
-			for key, text := range map[string]string{"apiVersion": question.apiVersion, "kind": question.kind} {
-				if value.Get(key).IsUnknown() {
-					value = value.With(key, tree.NewString(text, tree.Pos{}))
-				}
-			}
-			if value.Get("kind").Text() != question.kind && resource.Address != resource.Block && len(resource.Values) == 1 {
-				continue // another instance, which asks for itself
-			}
-			for _, found := range d.judgeReading(resource, value).Diagnostics {
-				firm[keyOf(found)] = firm[keyOf(found)] || found.Severity == diag.Error
-			}
-		}
+	root := verdict.Schema.Kind().Root
+	if d.resource.WriteOnly != nil { // the merge needs the schema
+		request.Value = client.WithWriteOnly(value, d.resource.WriteOnly, root)
+		verdict = d.judge(request)
 	}
-	return firm
+	verdict.Diagnostics = append(d.resource.CheckDeclared(value, root), verdict.Diagnostics...)
+	return verdict
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/terraform"
+	"github.com/morphcheck/morphcheck/internal/terraform/config"
+	"github.com/morphcheck/morphcheck/internal/terraform/files"
+	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
@@ -27,84 +30,94 @@ const resourcesPerBatch = 16
 type Input struct {
 	// VarFiles give values to the variables of root modules.
 	VarFiles []string
+	// Pipes is shared by the inputs of one run. It may be nil.
+	Pipes Pipes
 
-	loader    *terraform.Loader
-	lines     *source.Lines
-	resources map[*input.File][]*terraform.Resource
+	store     *files.Store
+	instances map[*input.File][]instance
 	// broken holds the syntax error of a file of code or of variables.
-	broken map[*input.File]diag.List
+	broken map[*input.File]diag.Diagnostic
 	// firmErrors maps a firmQuestion to a func() map[errorKey]bool.
 	firmErrors sync.Map
 }
 
-// IsCode reports whether a file's name is that of Terraform code.
-func IsCode(name string) bool { return terraform.IsSource(name) }
+type instance struct {
+	root     *terraform.Root
+	resource *manifests.Resource
+	sample   *sample
+}
 
-// Claim evaluates the modules among the files, and sets aside the files that
-// they read. The files of the modules that a folder calls become part of the run.
-func (in *Input) Claim(files *input.Files, schemas *load.Catalog) error {
-	options := terraform.Options{VarFiles: in.VarFiles, Names: map[string]string{}}
-	walked := map[string]bool{} // the folders that were given whole
-	var dirs []string
-	for file := range files.Unclaimed() {
+// IsCode reports whether a file's name is that of Terraform code.
+func IsCode(name string) bool { return config.IsSource(name) }
+
+// Claim evaluates the modules among the files, and sets aside their templates and
+// manifests. The files of the modules that a folder calls become part of the run.
+func (in *Input) Claim(all *input.Files, schemas *load.Catalog) error {
+	walked, inFull := in.claimCode(all)
+	if len(walked) == 0 && len(in.VarFiles) == 0 {
+		return nil
+	}
+	names := map[string]string{}
+	for _, file := range all.Sorted() {
+		names[file.Absolute] = file.Name
+	}
+	var err error
+	if in.store, err = files.NewStore(all.FS, names, inFull); err != nil {
+		return err
+	}
+	loader := terraform.NewLoader(in.store)
+	if err := in.addVariables(loader, all.FS); err != nil {
+		return err
+	}
+	in.instances, in.broken = map[*input.File][]instance{}, map[*input.File]diag.Diagnostic{}
+	crdFiles := map[string]bool{}
+	for _, root := range loader.Load(slices.Sorted(maps.Keys(walked))) {
+		samples := samplesOf(root.Resources)
+		for _, resource := range root.Resources {
+			for _, value := range resource.Values {
+				if !resource.Client.Partial && schemas.AddValue(value) {
+					crdFiles[value.Get("kind").Pos().Position().File] = true
+				}
+				if resource.Sensitive {
+					in.store.Lines.HideSecrets(value)
+				}
+			}
+			if file := in.reporting(all, resource.File, walked[root.Dir]); file != nil {
+				in.instances[file] = append(in.instances[file], instance{root, resource, samples[resource]})
+			}
+		}
+	}
+	broken, anyWalked := loader.Broken(), slices.Contains(slices.Collect(maps.Values(walked)), true)
+	for _, absolute := range slices.Sorted(maps.Keys(broken)) {
+		if file := in.reporting(all, absolute, anyWalked); file != nil {
+			in.broken[file] = broken[absolute]
+		}
+	}
+	_, _ = schemas.Add(in.setAsideRead(all, crdFiles)) // a fallback's faults are not the catalog's to report
+	return nil
+}
+
+// claimCode takes the files of code. It returns their folders, each with whether
+// it was given whole, and whether any was given by an absolute path.
+func (in *Input) claimCode(all *input.Files) (walked map[string]bool, inFull bool) {
+	walked = map[string]bool{}
+	for file := range all.Unclaimed() {
 		switch dir := filepath.Dir(file.Absolute); {
 		case !IsCode(file.Name):
 		case file.Absolute == "":
 			file.Ignored = "is Terraform code that is not a file in a module's folder"
 		default:
-			file.Owner = in
-			dirs, options.Absolute = append(dirs, dir), options.Absolute || filepath.IsAbs(file.Name)
-			if !file.Named {
-				walked[dir] = true
-			}
+			file.Owner, walked[dir], inFull = in, walked[dir] || !file.Named, inFull || filepath.IsAbs(file.Name)
 		}
 	}
-	if len(dirs) == 0 && len(in.VarFiles) == 0 {
-		return nil
-	}
-	for _, file := range files.Sorted() {
-		options.Names[file.Absolute] = file.Name
-	}
-	var err error
-	if in.loader, err = terraform.NewLoader(options); err != nil {
-		return err
-	}
-	slices.Sort(dirs)
-	roots := in.loader.Load(slices.Compact(dirs))
-	in.resources, in.broken = map[*input.File][]*terraform.Resource{}, map[*input.File]diag.List{}
-	in.lines = source.NewLines(func(name string) []byte { return []byte(in.loader.Text(name)) })
-	for line := range in.loader.SecretLines() {
-		in.lines.Hide(line.File, line.Line, line.Line)
-	}
-	crdFiles := map[string]bool{}
-	for _, root := range roots {
-		for _, resource := range root.Resources {
-			for _, value := range resource.Values {
-				if schemas.AddValue(value) {
-					crdFiles[value.Get("kind").Pos().Position().File] = true
-				}
-				in.lines.HideSecrets(value)
-			}
-			if file := in.reporting(files, resource.File, walked[root.Dir]); file != nil {
-				in.resources[file] = append(in.resources[file], resource)
-			}
-		}
-	}
-	broken := in.loader.Broken()
-	for _, absolute := range slices.Sorted(maps.Keys(broken)) {
-		if file := in.reporting(files, absolute, len(walked) > 0); file != nil {
-			in.broken[file] = diag.List{broken[absolute]}
-		}
-	}
-	_, _ = schemas.Add(in.setAsideRead(files, crdFiles)) // a fallback's faults are not the catalog's to report
-	return nil
+	return walked, inFull
 }
 
 // reporting claims the file under which results go, or returns nil if they are not wanted.
-func (in *Input) reporting(files *input.Files, absolute string, mayAdd bool) *input.File {
-	file := files.At(absolute)
+func (in *Input) reporting(all *input.Files, absolute string, mayAdd bool) *input.File {
+	file := all.At(absolute)
 	if file == nil && mayAdd {
-		file = files.Add(in.loader.Name(absolute), absolute)
+		file = all.Add(in.store.Name(absolute), absolute)
 	}
 	if file != nil && file.IsUnclaimed() {
 		file.Owner = in
@@ -112,16 +125,23 @@ func (in *Input) reporting(files *input.Files, absolute string, mayAdd bool) *in
 	return file
 }
 
-// setAsideRead keeps the files that modules read from being checked raw, and
-// returns those whose CRDs no resource has supplied.
-func (in *Input) setAsideRead(files *input.Files, crdFiles map[string]bool) []load.File {
+// setAsideRead keeps the modules' templates and manifests from being checked raw.
+// It returns the files with CRDs that no resource and no other input will supply.
+func (in *Input) setAsideRead(all *input.Files, crdFiles map[string]bool) []load.File {
 	var sources []load.File
-	for _, absolute := range in.loader.Read() {
-		if file := files.At(absolute); file != nil && file.IsUnclaimed() {
-			file.Ignored = "is read by a Terraform module, and checked only through it"
+	uses := in.store.Uses()
+	for _, absolute := range slices.Sorted(maps.Keys(uses)) {
+		switch file := all.At(absolute); {
+		case file == nil || !file.IsUnclaimed():
+		case uses[absolute]&files.AsManifest != 0:
+			file.Ignored = "is a manifest of a Terraform module, and checked only through it"
+		case uses[absolute]&files.AsTemplate != 0:
+			file.Ignored = "is a template of a Terraform module, which makes no manifest of it"
+		default:
+			continue
 		}
-		name := in.loader.Name(absolute)
-		if text := in.loader.Text(name); !crdFiles[name] && strings.Contains(text, "CustomResourceDefinition") {
+		name := in.store.Name(absolute)
+		if text := in.store.Text(name); !crdFiles[name] && strings.Contains(text, "CustomResourceDefinition") {
 			sources = append(sources, load.File{Name: name, Fallback: true,
 				Read: func(*yamljson.Buffer) ([]byte, error) { return yamljson.Text([]byte(text)) }})
 		}
@@ -131,50 +151,55 @@ func (in *Input) setAsideRead(files *input.Files, crdFiles map[string]bool) []lo
 
 // Split submits a file's syntax error, or its resources in order.
 func (in *Input) Split(file *input.File, submit func(input.Batch)) error {
-	for _, problem := range in.broken[file] {
+	if problem, isBroken := in.broken[file]; isBroken {
 		submit(func() []input.Resource { return []input.Resource{in.unparsed(problem)} })
 	}
-	resources := in.resources[file]
-	slices.SortStableFunc(resources, func(a, b *terraform.Resource) int {
-		return cmp.Or(cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column))
+	instances := in.instances[file]
+	slices.SortStableFunc(instances, func(a, b instance) int {
+		return cmp.Or(cmp.Compare(a.resource.Pos.Line, b.resource.Pos.Line), cmp.Compare(a.resource.Pos.Column, b.resource.Pos.Column))
 	})
-	for batch := range slices.Chunk(resources, resourcesPerBatch) {
-		submit(func() []input.Resource { return in.convert(batch) })
+	for batch := range slices.Chunk(instances, resourcesPerBatch) {
+		submit(func() []input.Resource {
+			resources := make([]input.Resource, len(batch))
+			for i, each := range batch {
+				resources[i] = in.convert(each, in.store.Lines)
+			}
+			return resources
+		})
 	}
 	return nil
 }
 
 func (in *Input) unparsed(problem diag.Diagnostic) input.Resource {
 	name := problem.Position.File
-	return input.Resource{Pos: tree.Pos{File: &name, Line: int32(problem.Position.Line)}, Found: diag.List{problem}, Lines: in.lines,
+	return input.Resource{Pos: tree.Pos{File: &name, Line: int32(problem.Position.Line)}, Found: diag.List{problem}, Lines: in.store.Lines,
 		Excerpts: func() *source.Lines {
-			if !IsCode(name) || source.CodeLooksSecret([]byte(in.loader.Text(name))) {
+			if !IsCode(name) || source.CodeLooksSecret([]byte(in.store.Text(name))) {
 				return nil
 			}
-			return in.lines
+			return in.store.Lines
 		}}
 }
 
-func (in *Input) convert(resources []*terraform.Resource) []input.Resource {
-	converted := make([]input.Resource, len(resources))
-	for i, resource := range resources {
-		converted[i] = input.Resource{Pos: resource.Pos, Address: resource.Address, Lines: in.lines,
-			Decide: func(judge input.Judge) input.Verdict { return decider{in, judge}.decide(resource) }}
-		if len(resource.Values) == 1 {
-			converted[i].Value = resource.Values[0]
-		}
-		if !resource.Sensitive && !slices.ContainsFunc(resource.Values, source.IsSecret) {
-			converted[i].Excerpts = func() *source.Lines { return in.lines }
-		}
+func (in *Input) convert(each instance, lines *source.Lines) input.Resource {
+	resource := input.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Value: each.resource.Stored(), Lines: lines,
+		Decide: func(judge input.Judge) input.Verdict { return decider{in, each, judge}.decide() }}
+	if !each.resource.Sensitive {
+		resource.Excerpts = func() *source.Lines { return lines }
 	}
-	return converted
+	return resource
 }
 
 // Planned returns the resources of a document if it is the output of "terraform
 // show -json". They have no excerpts, since a plan is one line with every secret on it.
 func (in *Input) Planned(document *tree.Value) ([]input.Resource, bool) {
-	if !terraform.IsPlan(document) {
+	root := terraform.Planned(document)
+	if root == nil {
 		return nil, false
 	}
-	return in.convert(terraform.Planned(document)), true
+	resources := make([]input.Resource, len(root.Resources))
+	for i, resource := range root.Resources {
+		resources[i] = in.convert(instance{root: root, resource: resource}, nil)
+	}
+	return resources, true
 }

@@ -42,6 +42,22 @@ EOT
     json-syntax = merge(local.from_json, { overridden = local.overridden })
     modules     = { one = module.single.name, whole = module.single, each = { for k, m in module.several : k => m.sizes }, counted = module.counted[*].name }
     recovery    = { try = try(local.sizes.medium, local.numbers[7], "none"), inner = try({ a = local.sizes.medium }, "outer"), can = can(local.sizes.small), cannot = can(tonumber("x")), file = try(file("absent"), "absent"), yaml = can(yamldecode("a: [")) }
+    fallbacks = {
+      attribute = try({ a = local.sizes.large, b = [local.numbers[7]] }, { a = 0, b = [] })
+      template  = try("${local.sizes.medium}-x", "none")
+      function  = try([length(local.word), tonumber(local.word)], [0])
+      filter    = try([for p in local.people : p.name if p.absent], ["nobody"])
+      decoded   = try(yamldecode("a: 1\nb: ${"["}"), { a = 2 })
+      can       = [can({ a = local.numbers[7] }), can(upper(local.numbers))]
+    }
+    overrides = {
+      later    = merge({ a = 1, b = [1] }, local.sizes, { a = "x", b = null })
+      computed = merge({ small = "s" }, { for k, v in local.sizes : k => v if v < 2 })
+      keyed    = merge({ a = 1 }, { (lower("A")) = 2 })
+      read     = merge({ a = { b = 1 } }, { a = { b = 2 } }).a.b
+      values   = values(merge({ a = 1, z = 1 }, { a = 2, b = 3 }))
+      literal  = { a = 1, (lower("A")) = 2 }
+    }
     collections = {
       merge     = merge({ a = 1, b = { c = 1 } }, null, { b = { d = 2 } }, [{ e = 1 }, { a = 2 }]...)
       concat    = concat(["a"], [], [1, { b = 2 }])
