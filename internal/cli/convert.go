@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/cli/report"
 	"github.com/morphcheck/morphcheck/internal/cli/tohcl"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 )
 
@@ -35,18 +37,25 @@ func (a *app) valueCommand() *cobra.Command {
 }
 
 func (a *app) hclCommand() *cobra.Command {
+	var inStages bool
 	command := &cobra.Command{
 		Use:   "hcl PATH...",
 		Short: "Print manifests as kubernetes_manifest blocks",
 		Long: `Print manifests as kubernetes_manifest blocks, with the schema's types and canonical quantities,
-and without status, server-set metadata or meaningless nulls. A Secret's values are printed.`,
+and without status, server-set metadata or meaningless nulls. A Secret's values are printed.
+
+With --stages, print morph_manifest blocks that read the files themselves, and apply them in order.`,
 		Example: `  morphcheck hcl --crd crds manifest.yaml > main.tf
-  helm template ./chart | morphcheck hcl --namespace shop --resource-type morph_manifest`,
+  helm template ./chart | morphcheck hcl --namespace shop --resource-type morph_manifest
+  morphcheck hcl --stages --namespace cert-manager cert-manager.yaml > main.tf`,
 		ValidArgsFunction: completeFiles,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			writer, err := tohcl.NewWriter(a.flags.resourceType, a.flags.namespace)
 			if err != nil {
 				return err
+			}
+			if inStages {
+				return a.writeStages(paths)
 			}
 			separator := ""
 			return a.convert(paths, func(result *check.Result) {
@@ -60,7 +69,32 @@ and without status, server-set metadata or meaningless nulls. A Secret's values 
 	a.flags.addInputFlags(command)
 	command.Flags().StringVar(&a.flags.namespace, "namespace", "default", "give this `NAMESPACE` to resources that need one and have none")
 	command.Flags().StringVar(&a.flags.resourceType, "resource-type", tohcl.DefaultResourceType, "write blocks of this `TYPE`")
+	command.Flags().BoolVar(&inStages, "stages", false, "write blocks that read the files with provider::morph::decode and stages")
 	return command
+}
+
+// writeStages prints nothing unless the files are valid, since its blocks take them as they are.
+func (a *app) writeStages(paths []string) error {
+	var (
+		files []string
+		built string
+	)
+	err := a.convert(paths, func(result *check.Result) {
+		if result.Root != "" || result.Address != "" {
+			built = result.File
+		} else if result.Status != check.Ignored {
+			files = append(files, result.File)
+		}
+	})
+	if built != "" {
+		return fmt.Errorf("--stages reads plain manifests, and %s is built by kustomize or Terraform; save the output to a file first", built)
+	}
+	if err != nil {
+		return err
+	}
+	code, err := tohcl.Stages(source.FS{}, slices.Compact(files), a.flags.namespace)
+	fmt.Fprintf(a.stdout, "%s", code)
+	return err
 }
 
 // blockOf returns a result's block, if it has one, and amends the result to match.

@@ -1,4 +1,6 @@
-// Package tohcl writes resources as kubernetes_manifest blocks that apply.
+// Package tohcl writes Terraform code for manifests: a block that applies for each,
+// or a few that read their files with the provider's functions. What a block must
+// leave out, and what its provider refuses, it asks package client.
 package tohcl
 
 import (
@@ -15,8 +17,13 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
+	"github.com/morphcheck/morphcheck/internal/terraform/config"
+	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
@@ -29,6 +36,7 @@ const maxDepth = 500
 // Writer writes blocks whose names differ.
 type Writer struct {
 	resourceType, namespace string
+	sender                  client.Client
 	// names maps each name in use to the last number tried after it.
 	names map[string]int
 }
@@ -41,67 +49,77 @@ func NewWriter(resourceType, namespace string) (*Writer, error) {
 	if namespace == "" {
 		return nil, errors.New("the namespace is empty")
 	}
-	return &Writer{resourceType, namespace, map[string]int{}}, nil
+	sender, known := config.ClientOf(resourceType)
+	if !known { // such as a fork of that provider
+		sender = client.KubernetesManifest
+		sender.Name, sender.ComparesResult = resourceType, false
+	}
+	return &Writer{resourceType, namespace, sender, map[string]int{}}, nil
 }
 
 // Block returns a resource's block, or the errors that stand in its way. The kind
 // is nil if there is no schema. A primitive is converted to the type it needs.
 func (w *Writer) Block(resource *tree.Value, kind *kinds.Kind) ([]byte, diag.List) {
-	c := findings.New(resource)
-	value := resource.Without("status")
+	found := findings.New(resource)
+	value := stored.WithoutBookkeeping(stored.WithoutServerFields(resource, kind))
 	if value.HasUnknown() {
-		c.Errorf(diag.CodeValue, "has values that are not known yet, which cannot be written").WithHelp("decrypt or render it first")
+		found.Errorf(diag.CodeValue, "has values that are not known yet, which cannot be written").WithHelp("decrypt or render it first")
 	}
 	if value.Depth() > maxDepth {
-		c.Errorf(diag.CodeValue, "is nested deeper than the limit of %d levels for HCL", maxDepth)
+		found.Errorf(diag.CodeValue, "is nested deeper than the limit of %d levels for HCL", maxDepth)
 	}
-	if value.Dig("metadata", "name").IsNull() {
-		c.Errorf(diag.CodeRequired, "Terraform needs a name, and cannot have one generated").Below(diag.Key("metadata"), diag.Key("name"))
-	}
-	var root *kinds.Node
 	if kind != nil {
-		root = kind.Root
-		value = conform.Resource(c, value, kind, conform.Options{Convert: true})
+		value = w.sender.Sendable(w.withNamespace(value, kind), kind)
+		value = tidy(conform.Resource(found, value, kind, conform.Options{Convert: true}), kind.Root)
 	}
-	if found := c.Diagnostics(); found.HasErrors() {
-		return nil, found
+	var computed []string
+	sender := w.sender
+	sender.IsComputed = func(path diag.Path) bool {
+		if !fieldpath.AnyCovers(manifests.ComputedByDefault, path) {
+			computed = append(computed, path.String())
+		}
+		return true
 	}
-	value = tidy(value.With("metadata", w.metadata(value.Get("metadata"), kind)), root)
-
-	file := hclwrite.NewEmptyFile()
-	body := file.Body().AppendNewBlock("resource", []string{w.resourceType, w.name(value)}).Body()
-	body.SetAttributeRaw("manifest", tokens(nil, value, true))
-	if w.resourceType == DefaultResourceType && kind != nil && kind.Is("", "Secret") && value.Get("stringData") != nil {
-		// The server never returns stringData. The other two are the provider's default.
-		body.AppendNewline()
-		body.SetAttributeValue("computed_fields", cty.TupleVal([]cty.Value{
-			cty.StringVal("stringData"), cty.StringVal("metadata.annotations"), cty.StringVal("metadata.labels")}))
+	sender.Request(found, value, kind)
+	if problems := found.Diagnostics(); problems.HasErrors() {
+		return nil, problems
 	}
-	return hclwrite.Format(file.Bytes()), nil
+	return w.write(value, computed), nil
 }
 
-func (w *Writer) metadata(metadata *tree.Value, kind *kinds.Kind) *tree.Value {
-	metadata = metadata.Without("uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
-		"deletionGracePeriodSeconds", "managedFields", "selfLink")
-	annotations := metadata.Get("annotations")
-	switch kept := annotations.Without("kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision",
-		"deprecated.daemonset.template.generation"); {
-	case kept == annotations:
-	case kept.Len() == 0:
-		metadata = metadata.Without("annotations")
-	default:
-		metadata = metadata.With("annotations", kept)
+// write lists as computed the fields that the server does not return as they were sent.
+func (w *Writer) write(manifest *tree.Value, computed []string) []byte {
+	file := hclwrite.NewEmptyFile()
+	body := file.Body().AppendNewBlock("resource", []string{w.resourceType, w.name(manifest)}).Body()
+	if w.sender.Typed {
+		body.SetAttributeRaw("manifest", tokens(nil, manifest, true))
+	} else {
+		body.SetAttributeRaw("yaml_body", hclwrite.TokensForFunctionCall("yamlencode", tokens(nil, manifest, true)))
 	}
-	switch {
-	case kind == nil:
-	case kind.Scope == kinds.ClusterScoped:
-		return metadata.Without("namespace")
-	case kind.Scope == kinds.Namespaced && metadata.Get("namespace").Text() == "":
+	if len(computed) > 0 {
+		var paths []cty.Value
+		for _, pattern := range manifests.ComputedByDefault { // a list of one's own replaces these
+			computed = append(computed, pattern.Example().String())
+		}
+		for _, path := range slices.Compact(computed) {
+			paths = append(paths, cty.StringVal(path))
+		}
+		body.AppendNewline()
+		body.SetAttributeValue("computed_fields", cty.TupleVal(paths))
+	}
+	return hclwrite.Format(file.Bytes())
+}
+
+// withNamespace puts the writer's namespace after the name of a resource that needs one.
+func (w *Writer) withNamespace(resource *tree.Value, kind *kinds.Kind) *tree.Value {
+	if kind.Scope != kinds.Namespaced || resource.Dig("metadata", "namespace").Text() != "" {
+		return resource
+	}
+	return stored.EditMetadata(resource, func(metadata *tree.Value) *tree.Value {
 		fields := slices.Clone(metadata.Without("namespace").Fields())
 		afterName := slices.IndexFunc(fields, func(field tree.Field) bool { return field.Key == "name" }) + 1
 		return metadata.WithFields(slices.Insert(fields, afterName, tree.Field{Key: "namespace", Value: tree.NewString(w.namespace, tree.Pos{})}))
-	}
-	return metadata
+	})
 }
 
 // tidy spells a value as the server will store it, so that a plan settles.
@@ -112,7 +130,7 @@ func tidy(v *tree.Value, node *kinds.Node) *tree.Value {
 	case v.IsNull() && node.GoTyped && node.Shape == kinds.String:
 		return tree.NewString("", v.Pos()) // in a map or a list, that is what null decodes to
 	case node.Shape == kinds.Quantity:
-		if quantity, parses := conform.Quantity(v); parses {
+		if quantity, parses := stored.Quantity(v); parses {
 			return tree.NewString(quantity.String(), v.Pos())
 		}
 	}
