@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/celcheck"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
 	"github.com/morphcheck/morphcheck/internal/server/crdcheck"
 	"github.com/morphcheck/morphcheck/internal/server/rules"
@@ -17,8 +18,6 @@ const maxRequestSize = 3 << 20
 
 // smallRequest is the size up to which a request has too few items for their defaults to matter.
 const smallRequest = 2 << 10
-
-const admissionGroup = "admissionregistration.k8s.io"
 
 // receive checks what the server sees before it reads the body.
 func (e *exchange) receive(context.Context) bool {
@@ -80,15 +79,13 @@ func (e *exchange) validate(ctx context.Context) bool {
 		object = e.result()
 		rules.CheckUpdate(e.found, rules.Update{Written: e.object, Object: object, Old: old}, e.Kind, e.server.Gates)
 	}
-	switch compiled := &e.server.rules; {
+	switch {
 	case e.Kind.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
-		crdcheck.Check(e.found, e.object)
-	case e.Kind.Is(admissionGroup, "ValidatingAdmissionPolicy"):
-		compiled.CheckPolicy(e.found, e.object, e.Kind.Minor)
-	case e.Kind.Is(admissionGroup, "ValidatingWebhookConfiguration"), e.Kind.Is(admissionGroup, "MutatingWebhookConfiguration"):
-		compiled.CheckWebhooks(e.found, e.object, e.Kind.Minor)
-	case !e.Kind.Root.GoTyped:
-		constraints.Resource(e.found, compiled.Run(ctx, e.found, e.Kind), object, old, e.Kind)
+		crdcheck.Check(e.found, e.object, old, e.Kind.Minor)
+	case e.Kind.Root.GoTyped:
+		celcheck.Check(e.found, e.object, old, e.Kind, e.server.Gates)
+	default:
+		constraints.Resource(e.found, e.server.rules.Run(ctx, e.found, e.Kind), object, old, e.Kind)
 	}
 	return true
 }

@@ -1,7 +1,6 @@
 // Package celrules runs a CRD's x-kubernetes-validations with Kubernetes' own
 // libraries, types and cost limits. The loop is ours because upstream's compiles
-// every rule of a CRD up front, and knows no unknown values. It also compiles the
-// expressions of admission policies and webhooks.
+// every rule of a CRD up front, and knows no unknown values.
 package celrules
 
 import (
@@ -26,8 +25,7 @@ const (
 // Cache holds compiled rules by schema node. The zero Cache is ready, and is safe
 // for concurrent use.
 type Cache struct {
-	compiled   sync.Map // site to func() *compiledSite
-	conditions sync.Map // minor release to the compiler of match conditions
+	compiled sync.Map // site to func() *compiledSite
 }
 
 // A site is a node with rules, and the node that gives self its type. The two

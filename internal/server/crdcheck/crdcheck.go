@@ -1,5 +1,8 @@
 // Package crdcheck checks a CustomResourceDefinition with the API server's own
 // validation, and puts what that finds at its place in the manifest.
+//
+// That code is of one release, so the CEL rules are compiled again where another
+// release would judge them otherwise. What an update may not change is in package rules.
 package crdcheck
 
 import (
@@ -13,10 +16,12 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
@@ -25,8 +30,12 @@ import (
 // it, and the deepest CRDs in use have about 40 levels.
 const maxSchemaDepth = 500
 
+// Upstream reports the missing name of a conversion webhook's Service at its namespace, and the reverse.
+var swappedServiceFields = strings.NewReplacer("service.namespace", "service.name", "service.name", "service.namespace")
+
 // Check reports what the server refuses in a conforming CRD, its plain metadata aside.
-func Check(c *findings.Collector, crd *tree.Value) {
+// The stored CRD is nil for a create, and the release is 1.minor.
+func Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
 	if crd.Depth() > maxSchemaDepth {
 		c.Errorf(diag.CodeValue, "is nested deeper than the limit of %d levels for a CRD", maxSchemaDepth).Below(diag.Key("spec"))
 		return
@@ -41,17 +50,39 @@ func Check(c *findings.Collector, crd *tree.Value) {
 		return
 	}
 	reported := map[string]bool{}
-	problems := validation.ValidateCustomResourceDefinition(context.Background(), internal)
+	problems := validate(internal, stored, minor)
 	if slices.ContainsFunc(problems, func(p *field.Error) bool { return strings.HasPrefix(p.Detail, "estimated rule cost exceeds") }) {
 		problems = slices.DeleteFunc(problems, func(p *field.Error) bool { return strings.Contains(p.Detail, "cost total") })
 	}
 	for _, problem := range problems {
 		path, value := locate(crd, problem.Field)
+		if problem.Type == field.ErrorTypeRequired && value.Text() != "" {
+			path, value = locate(crd, swappedServiceFields.Replace(problem.Field))
+		}
 		if isOwn(problem, crd) && !value.HasUnknown() && !reported[path.String()] {
 			reported[path.String()] = true
 			report(c, problem, value).Below(path...)
 		}
 	}
+	if !c.HasErrors() {
+		warnOfFormats(c, crd, stored, minor)
+	}
+}
+
+// validate judges the CRD as new if the stored one cannot be read.
+func validate(crd *apiextensions.CustomResourceDefinition, stored *tree.Value, minor int) field.ErrorList {
+	if stored == nil || stored.Depth() > maxSchemaDepth {
+		return forRelease(validation.ValidateCustomResourceDefinition(context.Background(), crd), crd, nil, minor)
+	}
+	old, err := decode(stored)
+	if err != nil {
+		return validate(crd, nil, minor)
+	}
+	if rules.IsEstablished(stored) {
+		apiextensions.SetCRDCondition(old, apiextensions.CustomResourceDefinitionCondition{Type: apiextensions.Established, Status: apiextensions.ConditionTrue})
+	}
+	problems := validation.ValidateCustomResourceDefinitionUpdate(context.Background(), crd, old)
+	return forRelease(slices.DeleteFunc(problems, func(p *field.Error) bool { return p.Detail == apivalidation.FieldImmutableErrorMsg }), crd, old, minor)
 }
 
 // decode returns the CRD as the server has it when it validates a new one.
@@ -97,7 +128,7 @@ func report(c *findings.Collector, problem *field.Error, value *tree.Value) *fin
 	case problem.Type == field.ErrorTypeNotSupported:
 		detail = "is " + value.Show() + ", but must be one of " + strings.TrimPrefix(detail, "supported values: ")
 	}
-	if strings.Contains(problem.Field, "x-kubernetes-validations") {
+	if strings.Contains(problem.Field, rulesKey) {
 		code = diag.CodeCEL
 	}
 	return c.Errorf(code, "%s", tree.Shorten(detail, 400))

@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/morphcheck/morphcheck/internal/tree"
+import (
+	"github.com/morphcheck/morphcheck/internal/server/features"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
 
 func appsRules(t table) {
 	t.add("apps.v1.Deployment apps.v1.ReplicaSet apps.v1.StatefulSet apps.v1.DaemonSet core.v1.ReplicationController", required("spec"))
@@ -32,15 +35,23 @@ func appsRules(t table) {
 	t.add("apps.v1.StatefulSetOrdinals", optional("start", nonNegative))
 	t.add("apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy",
 		optional("whenDeleted", oneOf("Retain", "Delete")), optional("whenScaled", oneOf("Retain", "Delete")))
-	t.add("apps.v1.StatefulSetUpdateStrategy", optional("type", oneOf("RollingUpdate", "OnDelete")), whole(func(c cursor) {
-		if c.get("type").text() == "OnDelete" {
-			c.get("rollingUpdate").forbid(`when type is "OnDelete"`)
+	t.add("apps.v1.StatefulSetUpdateStrategy", optional("type", statefulSetStrategy), whole(func(c cursor) {
+		if kind := c.get("type"); kind.isSet() && kind.text() != "RollingUpdate" {
+			c.get("rollingUpdate").forbid(`unless type is "RollingUpdate"`)
 		}
 	}))
 	t.add("apps.v1.RollingUpdateStatefulSetStrategy", optional("partition", nonNegative),
 		optional("maxUnavailable", countOrPercent, upTo100Percent, func(c cursor) { c.expect(!c.isZero(), "more than 0") }))
 
 	t.add("apps.v1.ControllerRevision", required("data", func(c cursor) { c.expect(c.value.Kind() == tree.Object, "an object") }), optional("revision", nonNegative))
+}
+
+func statefulSetStrategy(c cursor) {
+	if c.enabled(features.StatefulSetRecreateStrategy) {
+		c.among("RollingUpdate", "OnDelete", "Recreate")
+	} else {
+		c.among("RollingUpdate", "OnDelete")
+	}
 }
 
 func runsForever(spec cursor) {

@@ -21,6 +21,7 @@ const (
 
 func batchRules(t table) {
 	t.add("batch.v1.Job", required("spec", jobSelector, indexedHostnames))
+	t.add("batch.v1.Job batch.v1.JobTemplateSpec apps.v1.Deployment", whole(pairedWorkloadAnnotations).from(workloadAnnotations).onCreate())
 	t.add("batch.v1.JobSpec",
 		required("template"),
 		optional("parallelism", nonNegative), optional("completions", nonNegative), optional("activeDeadlineSeconds", nonNegative),
@@ -28,7 +29,7 @@ func batchRules(t table) {
 		optional("ttlSecondsAfterFinished", nonNegative),
 		optional("managedBy", maxLength(63), domainPrefixedPath),
 		whole(jobRestartPolicy), whole(indexedJob), whole(failurePolicy), whole(successPolicy))
-	t.add("batch.v1.PodFailurePolicy", optional("rules", maxItems(20)))
+	t.add("batch.v1.PodFailurePolicy", optional("rules", maxItems(20), unique("name")))
 	t.add("batch.v1.PodFailurePolicyRule", required("action"), optional("onPodConditions", maxItems(20)),
 		whole(exactlyOne("onExitCodes", "onPodConditions")))
 	t.add("batch.v1.PodFailurePolicyOnExitCodesRequirement", required("operator"), required("values", maxItems(255)), whole(exitCodes))
@@ -41,7 +42,7 @@ func batchRules(t table) {
 		name, field := c.objectName()
 		field.expect(len(name) <= maxCronJobName, "short enough for a name of at most 52 characters")
 	}).onCreate())
-	t.add("batch.v1.CronJobSpec", required("schedule", schedule), required("jobTemplate"), optional("timeZone", timeZone),
+	t.add("batch.v1.CronJobSpec", required("schedule", zonelessSchedule, schedule), required("jobTemplate"), optional("timeZone", unlessStored(timeZone)),
 		optional("startingDeadlineSeconds", nonNegative),
 		optional("successfulJobsHistoryLimit", nonNegative), optional("failedJobsHistoryLimit", nonNegative))
 	t.add("batch.v1.JobTemplateSpec", required("spec", func(spec cursor) {
@@ -51,10 +52,32 @@ func batchRules(t table) {
 	}))
 }
 
-func schedule(c cursor) {
-	if strings.Contains(c.text(), "TZ") {
+const workloadAnnotation, groupTemplateAnnotation = "scheduling.k8s.io/workload-name", "scheduling.k8s.io/group-template-name"
+
+func pairedWorkloadAnnotations(object cursor) {
+	annotations := object.get("metadata", "annotations")
+	if workload, template := annotations.get(workloadAnnotation), annotations.get(groupTemplateAnnotation); workload.exists() || template.exists() {
+		workload.require("with " + groupTemplateAnnotation)
+		template.require("with " + workloadAnnotation)
+	}
+}
+
+func zonelessSchedule(c cursor) {
+	if !strings.Contains(c.text(), "TZ") {
+		return
+	}
+	wasAllowed := strings.Contains(c.old.Dig("spec", "schedule").Text(), "TZ") || c.old.Dig("spec", "schedule").IsUnknown()
+	if !wasAllowed || c.root().get("spec", "timeZone").isSet() {
 		c.must("a schedule without TZ or CRON_TZ").WithHelp("put the zone in timeZone")
-	} else if _, err := cron.ParseStandard(c.text()); err != nil {
+	}
+}
+
+func schedule(c cursor) {
+	text := c.text()
+	if strings.Contains(text, "TZ=") {
+		text += " " // the parser panics on a zone with no space after it
+	}
+	if _, err := cron.ParseStandard(text); err != nil {
 		c.must(`a cron schedule: minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-6), or one like "@daily"`)
 	}
 }
@@ -77,8 +100,11 @@ func jobRestartPolicy(spec cursor) {
 
 func jobSelector(spec cursor) {
 	spec.may("selector", labelSelector)
+	wasGenerated := !spec.isCreate() && !spec.rootChange().was.get("spec", "manualSelector").isTrue()
 	if spec.get("manualSelector").isTrue() {
-		spec.get("selector").require("when manualSelector is true")
+		if !wasGenerated {
+			spec.get("selector").require("when manualSelector is true")
+		}
 		selectsTemplate(spec)
 		return
 	}

@@ -19,7 +19,7 @@ type change struct {
 }
 
 func (r *run) rootChange() change {
-	return change{r.root(), cursor{run: r, value: r.old, node: r.kind.Root}}
+	return change{cursor{run: r, value: r.compared, node: r.kind.Root}, cursor{run: r, value: r.old, node: r.kind.Root}}
 }
 
 // at follows keys down on both sides.

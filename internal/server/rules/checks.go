@@ -118,7 +118,7 @@ func (c cursor) isZero() bool {
 
 // textSet finds the repeats among texts, which may come from several lists.
 type textSet struct {
-	few   [8]string // spares most lists a map
+	few   [32]string // spares most lists a map
 	count int
 	more  map[string]bool
 }

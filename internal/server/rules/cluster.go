@@ -8,12 +8,24 @@ import (
 func clusterRules(t table) {
 	t.add("core.v1.ServiceAccount") // its metadata is all that the server checks
 	t.add("io.k8s.apimachinery.pkg.apis.meta.v1.ManagedFieldsEntry", whole(fieldSet))
-	t.add("core.v1.NamespaceSpec", optional("finalizers", each(qualifiedName, standardFinalizer)))
-	t.add("scheduling.v1.PriorityClass", whole(priorityClass))
+	t.add("core.v1.NamespaceSpec", optional("finalizers", each(qualifiedName, standardFinalizer)).onCreate())
+	t.add("scheduling.v1.PriorityClass", whole(priorityClass).onCreate())
 	t.add("node.v1.RuntimeClass", required("handler", dnsLabel))
 	t.add("node.v1.Scheduling", optional("nodeSelector", labels),
 		optional("tolerations", uniqueBy("key, operator, value and effect", tolerationIdentity)))
-	t.add("coordination.v1.LeaseSpec", optional("leaseDurationSeconds", positive), optional("leaseTransitions", nonNegative))
+	t.add("coordination.v1.LeaseSpec", optional("leaseDurationSeconds", positive), optional("leaseTransitions", nonNegative),
+		optional("strategy", qualifiedName, func(c cursor) {
+			if !strings.Contains(c.text(), "/") {
+				c.among("OldestEmulationVersion")
+			}
+		}),
+		whole(func(spec cursor) {
+			if spec.get("preferredHolder").text() != "" {
+				spec.get("strategy").require("with a preferredHolder")
+			}
+		}))
+	t.add("storagemigration.v1.StorageVersionMigration",
+		required("spec", with("resource", with("resource", dns1035Label), within("group", subdomain))))
 
 	const aggregator = "io.k8s.kube-aggregator.pkg.apis.apiregistration.v1."
 	t.add(aggregator+"APIService", required("spec"), whole(apiServiceName))
@@ -26,6 +38,8 @@ func priorityClass(class cursor) {
 	const highestForUsers, systemCritical = 1_000_000_000, 2_000_000_000
 	value := class.get("value")
 	switch name, field := class.objectName(); {
+	case strings.HasPrefix(name, "system-") && class.get("globalDefault").isTrue():
+		class.get("globalDefault").must("false for a system class")
 	case name == "system-cluster-critical":
 		value.expect(value.int() == systemCritical, "2000000000 for this system class")
 	case name == "system-node-critical":

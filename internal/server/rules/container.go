@@ -22,7 +22,7 @@ func containerRules(t table) {
 		optional("livenessProbe", succeedsOnce),
 		optional("startupProbe", succeedsOnce),
 		optional("readinessProbe", within("terminationGracePeriodSeconds", forbidden("on a readiness probe"))),
-		optional("restartPolicy", oneOf("Always", "OnFailure", "Never")).when(func(r *run) bool { return r.enabled(features.ContainerRestartRules) }),
+		optional("restartPolicy", oneOf("Always", "OnFailure", "Never")).gated(features.ContainerRestartRules),
 		optional("restartPolicyRules", maxItems(20)),
 		whole(func(c cursor) {
 			if c.get("restartPolicyRules").isSet() {
@@ -34,11 +34,12 @@ func containerRules(t table) {
 	t.add("core.v1.ContainerPort", required("containerPort", portNumber), optional("hostPort", portNumber), optional("name", portName))
 	t.add("core.v1.ContainerResizePolicy", required("resourceName", oneOf("cpu", "memory")),
 		required("restartPolicy", oneOf("NotRequired", "RestartContainer")))
-	t.add("core.v1.ContainerRestartRule", required("action"), required("exitCodes"))
+	t.add("core.v1.ContainerRestartRule", required("action", restartAction), required("exitCodes"))
 	t.add("core.v1.ContainerRestartRuleOnExitCodes", required("operator", oneOf("In", "NotIn")), optional("values", maxItems(255)))
 
 	t.add("core.v1.VolumeMount", required("name"), required("mountPath"), optional("subPath", relativePath),
 		optional("subPathExpr", relativePath), optional("recursiveReadOnly", oneOf("Disabled", "IfPossible", "Enabled")),
+		optional("bindMountOptions", each(oneOf("noexec", "nodev", "nosuid")), unique()),
 		whole(atMostOne("subPath", "subPathExpr")), whole(recursiveReadOnly))
 	t.add("core.v1.VolumeDevice", required("name"), required("devicePath", noBacksteps))
 
@@ -47,11 +48,26 @@ func containerRules(t table) {
 		optional("terminationGracePeriodSeconds", positive), whole(exactlyOne("exec", "httpGet", "tcpSocket", "grpc")))
 	t.add("core.v1.LifecycleHandler", whole(exactlyOne("exec", "httpGet", "tcpSocket", "sleep")))
 	t.add("core.v1.ExecAction", required("command"))
-	t.add("core.v1.HTTPGetAction", required("port", portNumberOrName))
+	t.add("core.v1.HTTPGetAction", required("port", portNumberOrName), whole(plainHTTP2).gated(features.H2CContainerProbe))
 	t.add("core.v1.HTTPHeader", required("name", headerName))
 	t.add("core.v1.TCPSocketAction", required("port", portNumberOrName))
 	t.add("core.v1.GRPCAction", required("port", portNumber))
 	t.add("core.v1.SleepAction", optional("seconds", nonNegative))
+}
+
+func restartAction(c cursor) {
+	if c.enabled(features.RestartAllContainersOnContainerExits) {
+		c.among("Restart", "RestartAllContainers")
+	} else {
+		c.among("Restart")
+	}
+}
+
+func plainHTTP2(action cursor) {
+	if action.get("protocol").text() == "HTTP2" {
+		action.may("scheme", func(c cursor) { c.expect(c.text() == "HTTP", `"HTTP" when protocol is "HTTP2"`) })
+		action.get("host").forbid(`when protocol is "HTTP2"`)
+	}
 }
 
 func headerName(c cursor) {

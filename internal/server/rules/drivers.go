@@ -53,8 +53,10 @@ func volumeDriverRules(t table) {
 	t.add("core.v1.VsphereVirtualDiskVolumeSource", required("volumePath"))
 }
 
+func isDriverName(text string) bool { return len(text) <= 63 && isSubdomain(strings.ToLower(text)) }
+
 func csiDriverName(c cursor) {
-	c.expect(len(c.text()) <= 63 && isSubdomain(strings.ToLower(c.text())), `a driver name: at most 63 letters, digits, "-" and ".", such as "disk.example.com"`)
+	c.expect(isDriverName(c.text()), `a driver name: at most 63 letters, digits, "-" and ".", such as "disk.example.com"`)
 }
 
 func flexOption(key cursor) {
@@ -69,6 +71,14 @@ var iscsiNames = sync.OnceValue(func() *regexp.Regexp {
 
 func iscsiName(c cursor) {
 	c.expect(iscsiNames().MatchString(c.text()), `an iSCSI name such as "iqn.2030-01.com.example:disk", or one that starts with "eui." or "naa."`)
+}
+
+// initiatorRoom checks the name that the kubelet makes for a volume's own iSCSI interface.
+func initiatorRoom(iscsi cursor, volumeName string, guilty cursor) {
+	if iscsi.get("initiatorName").isSet() {
+		guilty.expect(len(volumeName)+len(iscsi.get("targetPortal").text()) < 64,
+			"short enough for the volume's name and targetPortal to take at most 63 characters, since there is an initiatorName")
+	}
 }
 
 func chapSecret(c cursor) {

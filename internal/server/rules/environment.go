@@ -24,7 +24,7 @@ func environmentRules(t table) {
 			}
 		}))
 	t.add("core.v1.ConfigMapKeySelector core.v1.SecretKeySelector", required("name", subdomain), required("key", dataKey))
-	t.add("core.v1.FileKeySelector", required("key"), required("volumeName", dnsLabel), required("path", noBacksteps))
+	t.add("core.v1.FileKeySelector", required("key", printableName), required("volumeName", dnsLabel), required("path", noBacksteps))
 	t.add("core.v1.EnvFromSource", optional("prefix", envName), whole(exactlyOne("configMapRef", "secretRef")))
 	t.add("core.v1.ConfigMapEnvSource core.v1.SecretEnvSource", required("name", func(c cursor) {
 		if !isSubdomain(asPrefix(c.text())) {
@@ -35,12 +35,39 @@ func environmentRules(t table) {
 	t.add("core.v1.ResourceFieldSelector", required("resource", exposedResource), whole(divisor))
 }
 
+func printableName(c cursor) {
+	c.expect(len(validation.IsRelaxedEnvVarName(c.text())) == 0, `printable ASCII without "="`)
+}
+
 func envName(c cursor) {
-	if c.enabled(features.RelaxedEnvironmentVariableValidation) {
-		c.expect(len(validation.IsRelaxedEnvVarName(c.text())) == 0, `printable ASCII without "="`)
-	} else {
-		c.expect(len(validation.IsEnvVarName(c.text())) == 0, `letters, digits, "_", "-" and ".", not starting with a digit`)
+	if !c.enabled(features.RelaxedEnvironmentVariableValidation) {
+		c.waivable("variable name", func(c cursor) {
+			c.expect(len(validation.IsEnvVarName(c.text())) == 0, `letters, digits, "_", "-" and ".", not starting with a digit`)
+		})
 	}
+	printableName(c)
+}
+
+// environmentFiles checks that each file of variables is in an emptyDir volume.
+func environmentFiles(spec cursor) {
+	eachContainer(spec, func(c cursor) {
+		for i, variable := range c.value.Get("env").Items() {
+			if variable.Dig("valueFrom", "fileKeyRef") != nil {
+				c.get("env").item(i).get("valueFrom", "fileKeyRef").may("volumeName", func(name cursor) { emptyDirName(name, spec) })
+			}
+		}
+	})
+}
+
+func emptyDirName(name, spec cursor) {
+	var scratch textSet
+	for _, volume := range spec.get("volumes").items() {
+		hasNoSource := volume.len() == 1
+		if hasNoSource || volume.get("emptyDir").isSet() {
+			scratch.repeats(volume.get("name").text())
+		}
+	}
+	scratch.refer(name, "the name of one of the pod's emptyDir volumes")
 }
 
 // podField is a path of the downward API: one of these, or a single label or annotation.

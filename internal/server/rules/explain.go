@@ -62,10 +62,10 @@ func Immutable(kind *kinds.Kind, path diag.Path) (limit string, found bool) {
 		return "", false
 	}
 	var limits []string
-	for _, r := range allUpdateRules()[kind.Root.Definition] {
+	for _, r := range allTables().updates[kind.Root.Definition] {
 		if !fieldpath.Keys(strings.Split(r.field, ".")...).Covers(path) || fieldpath.AnyCovers(r.exceptions, path) ||
 			slices.ContainsFunc(r.exceptions, func(exception fieldpath.Pattern) bool { return leadsTo(path, exception) }) ||
-			r.before != 0 && kind.Minor >= r.before {
+			!r.isIn(kind.Minor) {
 			continue
 		}
 		if r.limit == "" {

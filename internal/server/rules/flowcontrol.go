@@ -3,11 +3,15 @@ package rules
 import (
 	"math"
 	"strings"
+
+	"k8s.io/apiserver/pkg/apis/flowcontrol/bootstrap"
+
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 )
 
 func flowControlRules(t table) {
 	const group = "flowcontrol.v1."
-	t.add(group+"FlowSchema "+group+"PriorityLevelConfiguration", required("spec"))
+	t.add(group+"FlowSchema "+group+"PriorityLevelConfiguration", required("spec", mandatorySpec))
 	t.add(group+"FlowSchemaSpec", required("priorityLevelConfiguration"), optional("matchingPrecedence", between(1, 10000), func(c cursor) {
 		c.expect(c.int() > 1 || c.root().get("metadata", "name").text() == "exempt", `more than 1, which is kept for the schema "exempt"`)
 	}))
@@ -70,4 +74,25 @@ func handSize(c cursor) {
 	size, queues := hand.int(), c.orDefault("queues").int()
 	hand.expect(size <= queues, "at most the number of queues, "+c.orDefault("queues").show())
 	hand.expect(math.Ceil(math.Log2(float64(queues))*float64(size)) <= hashBits, "at most 60 divided by log2(queues)")
+}
+
+// mandatorySpec checks the objects named "exempt" and "catch-all", which the server makes itself.
+func mandatorySpec(spec cursor) {
+	var fixed any
+	switch spec.kind.Kind + " " + spec.root().get("metadata", "name").text() {
+	case "FlowSchema exempt":
+		fixed = bootstrap.MandatoryFlowSchemaExempt.Spec
+	case "FlowSchema catch-all":
+		fixed = bootstrap.MandatoryFlowSchemaCatchAll.Spec
+	case "PriorityLevelConfiguration catch-all":
+		fixed = bootstrap.MandatoryPriorityLevelConfigurationCatchAll.Spec
+	default:
+		return
+	}
+	wanted := spec
+	spec.value, wanted.value = stored.Defaults(spec.value, spec.node), stored.Defaults(fromGoType(fixed), spec.node)
+	if place, found := (change{spec, wanted}).firstDifference(nil); found {
+		value, _ := place.shown()
+		place.errorf("must be %s, since the server fixes the spec of this object", value)
+	}
 }

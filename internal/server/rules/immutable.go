@@ -2,7 +2,6 @@ package rules
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
@@ -14,8 +13,8 @@ type updateRule struct {
 	limit string
 	// holds is nil if the rule always does. It gets the root.
 	holds func(change) bool
-	// before is the release that ended the rule, or 0.
-	before int
+	// first is the release that brought the rule, and end the one that ended it, or 0.
+	first, end int
 	// exceptions are the paths in the field that may change.
 	exceptions []fieldpath.Pattern
 	// allows names the differences that are none, beyond the exceptions.
@@ -34,8 +33,17 @@ func (r updateRule) when(limit string, holds func(root change) bool) updateRule 
 }
 
 func (r updateRule) until(release int) updateRule {
-	r.before = release
+	r.end = release
 	return r
+}
+
+func (r updateRule) from(release int) updateRule {
+	r.first = release
+	return r
+}
+
+func (r *updateRule) isIn(release int) bool {
+	return release >= r.first && (r.end == 0 || release < r.end)
 }
 
 // onceSet lets a field that has no value get one.
@@ -64,7 +72,7 @@ func restricted(field, limit string, find func(change) (change, bool)) updateRul
 func (r updateRule) in(root change) change { return root.at(strings.Split(r.field, ".")...) }
 
 func (r *updateRule) apply(root change) {
-	if r.before != 0 && root.since(r.before) || r.holds != nil && !r.holds(root) {
+	if !r.isIn(root.kind.Minor) || r.holds != nil && !r.holds(root) {
 		return
 	}
 	find := r.find
@@ -96,22 +104,11 @@ func (r *updateRule) reason(place change) string {
 // updateTable holds the rows of each kind, by the name of its definition.
 type updateTable map[string][]updateRule
 
-// anyKind is the key of the rows that hold for every kind, custom ones included.
-const anyKind = "io.k8s.any"
-
 func (t updateTable) add(definitions string, rules ...updateRule) {
 	for name := range definitionNames(definitions) {
 		t[name] = append(t[name], rules...)
 	}
 }
-
-var allUpdateRules = sync.OnceValue(func() updateTable {
-	t := updateTable{}
-	for _, add := range []func(updateTable){clusterUpdates, podUpdates, workloadUpdates, networkUpdates, storageUpdates} {
-		add(t)
-	}
-	return t
-})
 
 func (c cursor) checkChanges() {
 	apply := func(rules []updateRule) {
@@ -119,9 +116,9 @@ func (c cursor) checkChanges() {
 			c.try(func(c cursor) { rules[i].apply(c.rootChange()) })
 		}
 	}
-	apply(allUpdateRules()[anyKind])
+	apply(c.tables.updates[anyKind])
 	if c.kind.Builtin {
-		apply(allUpdateRules()[c.kind.Root.Definition])
+		apply(c.tables.updates[c.kind.Root.Definition])
 	}
 }
 

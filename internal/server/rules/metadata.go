@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -14,7 +17,9 @@ const maxAnnotationsSize = 256 << 10
 
 func resourceMetadata(root cursor) {
 	meta := root.get("metadata")
-	meta.try(objectName)
+	if root.isCreate() { // a stored object has passed, perhaps in an older release
+		meta.try(objectName)
+	}
 	if root.kind.Scope == kinds.Namespaced {
 		meta.may("namespace", dnsLabel)
 	}
@@ -38,8 +43,14 @@ func (r *run) nameFormat() format {
 	}
 	switch kind.Kind {
 	case "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "PodDisruptionBudget", "APIService",
-		"CertificateSigningRequest", "ClusterTrustBundle", "IPAddress", "Event", "Binding", "ComponentStatus":
+		"CertificateSigningRequest", "ClusterTrustBundle", "Binding", "ComponentStatus":
 		return pathSegmentFormat()
+	case "Event":
+		if kind.Group == "" {
+			return pathSegmentFormat()
+		}
+	case "IPAddress":
+		return format{func(text string) bool { return len(validation.IsValidIP(nil, text)) == 0 }, "an IP address in the standard spelling"}
 	case "Namespace", "StatefulSet":
 		return dnsLabelFormat()
 	case "Service":
@@ -149,20 +160,25 @@ func finalizers(list cursor) {
 	}
 }
 
+func isStandardFinalizer(name string) bool {
+	return strings.Contains(name, "/") || name == "kubernetes" || name == "orphan" || name == "foregroundDeletion"
+}
+
 func standardFinalizer(c cursor) {
-	name := c.text()
-	c.expect(strings.Contains(name, "/") || name == "kubernetes" || name == "orphan" || name == "foregroundDeletion",
+	c.expect(isStandardFinalizer(c.text()),
 		`a name with a prefix, such as "example.com/cleanup", or "kubernetes", "orphan" or "foregroundDeletion"`)
 }
 
 // limitsFinalizers reports whether a kind refuses finalizers without a prefix.
 func limitsFinalizers(kind *kinds.Kind) bool {
 	switch kind.Group {
-	case "", "apps", "batch", "autoscaling", "networking.k8s.io", "rbac.authorization.k8s.io", "discovery.k8s.io",
-		"scheduling.k8s.io", "flowcontrol.apiserver.k8s.io":
-		return kind.Builtin && kind.Kind != "Event" && kind.Kind != "Binding" && kind.Kind != "IngressClass"
+	case "":
+		return kind.Builtin && kind.Kind != "Event" && kind.Kind != "Binding"
+	case "apps", "batch", "autoscaling", "networking.k8s.io", "rbac.authorization.k8s.io", "discovery.k8s.io", "scheduling.k8s.io",
+		"flowcontrol.apiserver.k8s.io", "storage.k8s.io", "resource.k8s.io", "certificates.k8s.io", "events.k8s.io", "storagemigration.k8s.io":
+		return kind.Builtin
 	}
-	return kind.Is("storage.k8s.io", "StorageClass") || kind.Is("storage.k8s.io", "VolumeAttributesClass")
+	return false
 }
 
 // keepsGeneration reports whether the server checks metadata.generation, where
@@ -174,8 +190,10 @@ func (r *run) keepsGeneration() bool {
 		return kind.Builtin && (kind.Kind != "Pod" || !r.since(podGenerations)) && kind.Kind != "PodTemplate" && kind.Kind != "ReplicationController"
 	case "autoscaling":
 		return kind.Builtin && !r.enabled(features.HPAGeneration)
-	case "rbac.authorization.k8s.io", "coordination.k8s.io", "node.k8s.io", "apiregistration.k8s.io", "storage.k8s.io":
+	case "rbac.authorization.k8s.io", "coordination.k8s.io", "node.k8s.io", "apiregistration.k8s.io", "storage.k8s.io", "certificates.k8s.io", "events.k8s.io":
 		return kind.Builtin
+	case "networking.k8s.io", "resource.k8s.io":
+		return kind.Builtin && slices.Contains([]string{"IPAddress", "ServiceCIDR", "ResourceClaim", "ResourceClaimTemplate"}, kind.Kind)
 	}
 	return false
 }

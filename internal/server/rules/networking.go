@@ -6,20 +6,22 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
+const ingressClassAnnotation = "kubernetes.io/ingress.class"
+
 func networkingRules(t table) {
 	t.add("networking.v1.Ingress", required("spec"), whole(func(c cursor) {
-		annotation, class := c.get("metadata", "annotations", "kubernetes.io/ingress.class"), c.get("spec", "ingressClassName")
+		annotation, class := c.get("metadata", "annotations", ingressClassAnnotation), c.get("spec", "ingressClassName")
 		if annotation.exists() && class.isSet() {
 			annotation.expect(annotation.text() == class.text(), "the same as spec.ingressClassName")
 		}
-	}))
+	}).onCreate())
 	t.add("networking.v1.IngressSpec", optional("ingressClassName", subdomain), whole(func(c cursor) { atLeastOneOf(c, "rules", "defaultBackend") }))
 	t.add("networking.v1.IngressRule", optional("host", ingressHost, func(c cursor) { c.expect(c.ip() == nil, "a DNS name, not an IP address") }))
-	t.add("networking.v1.IngressTLS", optional("hosts", each(ingressHost)), optional("secretName", subdomain))
+	t.add("networking.v1.IngressTLS", optional("hosts", each(ingressHost)), optional("secretName", waivable("name of a Secret", subdomain)))
 	t.add("networking.v1.HTTPIngressRuleValue", required("paths"))
 	t.add("networking.v1.HTTPIngressPath", required("pathType"), required("backend"), whole(ingressPath))
 	t.add("networking.v1.IngressBackend", optional("resource", typedReference), whole(exactlyOne("service", "resource")))
-	t.add("networking.v1.IngressServiceBackend", required("name", serviceName), required("port"))
+	t.add("networking.v1.IngressServiceBackend", required("name", dnsLabel, waivable("name of a Service", serviceName)), required("port"))
 	t.add("networking.v1.ServiceBackendPort", optional("name", portName), optional("number", portNumber), whole(exactlyOne("number", "name")))
 
 	t.add("networking.v1.IngressClass", required("spec"))
@@ -33,6 +35,13 @@ func networkingRules(t table) {
 		whole(atMostOne("ipBlock", "podSelector"), atMostOne("ipBlock", "namespaceSelector"),
 			func(c cursor) { atLeastOneOf(c, "podSelector", "namespaceSelector", "ipBlock") }))
 	t.add("networking.v1.IPBlock", required("cidr", cidr), optional("except", each(cidr)), whole(exceptedRanges))
+
+	t.add("networking.v1.IPAddress", required("spec", with("parentRef")))
+	t.add("networking.v1.ParentReference", optional("group", subdomain), required("resource", pathSegment), required("name", pathSegment),
+		optional("namespace", pathSegment))
+	t.add("networking.v1.ServiceCIDR", required("spec", with("cidrs", each(func(c cursor) {
+		c.expect(len(validation.IsValidCIDR(nil, c.text())) == 0, "a CIDR range in the standard spelling, with no bits set beyond its prefix length")
+	}), onePerFamily)))
 }
 
 func ingressHost(c cursor) {

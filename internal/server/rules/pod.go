@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/morphcheck/morphcheck/internal/server/features"
@@ -19,18 +19,16 @@ func podRules(t table) {
 		if pod.get("spec", "schedulingGates").isSet() {
 			pod.get("spec", "nodeName").forbid("while the pod has schedulingGates")
 		}
-	}), whole(ephemeralClaimNames))
+	}).onCreate(), whole(ephemeralClaimNames), whole(profilesMatchAnnotations).onCreate(),
+		whole(annotation(mirrorAnnotation, func(c cursor) { c.root().get("spec", "resourceClaims").forbid("on a mirror pod") })).from(mirrorPodClaims))
 	t.add("core.v1.PodTemplate", required("template"))
 	t.add("core.v1.PodTemplateSpec", optional("metadata", templateMetadata),
-		whole(func(c cursor) {
-			if c.kind.Kind != "StatefulSet" || c.since(statefulSetTemplates) {
-				c.need("spec")
-			}
-		}),
+		whole(with("spec")).when((*run).checksPodSpec), whole(profilesMatchAnnotations).when((*run).checksPodSpec),
 		whole(podAnnotations), whole(appArmorAnnotations))
 	t.add("core.v1.PodSpec",
 		required("containers"),
-		optional("ephemeralContainers", forbidden("in a manifest: they are added to a running pod")),
+		optional("ephemeralContainers", forbidden("in a manifest: they are added to a running pod")).
+			when(func(r *run) bool { return r.isCreate() || !r.isPod() }),
 		optional("volumes", unique("name")),
 		optional("activeDeadlineSeconds", between(1, math.MaxInt32)),
 		optional("hostname", ownHostname),
@@ -53,6 +51,8 @@ func podRules(t table) {
 		whole(usedClaims),
 		whole(podBudget),
 		whole(overriddenHostname),
+		whole(environmentFiles).gated(features.EnvFiles),
+		whole(stopSignals).gated(features.ContainerStopSignals),
 	)
 	t.add("core.v1.PodResourceClaim", required("name", dnsLabel), optional("resourceClaimName", subdomain),
 		optional("resourceClaimTemplateName", subdomain), whole(exactlyOne("resourceClaimName", "resourceClaimTemplateName")))
@@ -100,10 +100,22 @@ func containerRoles(spec cursor) {
 		if onlySidecars {
 			c.may("restartPolicy", oneOf("Always"))
 		}
-		if c.get("restartPolicy").text() != "Always" {
-			for _, field := range [...]string{"lifecycle", "livenessProbe", "readinessProbe", "startupProbe"} {
-				c.get(field).forbid(`on an init container, unless its restartPolicy is "Always"`)
+		const unlessSidecar = `on an init container, unless its restartPolicy is "Always"`
+		if c.get("restartPolicy").text() == "Always" {
+			if !c.enabled(features.RestartAllContainersOnContainerExits) {
+				c.get("restartPolicyRules").forbid(`on an init container whose restartPolicy is "Always"`)
 			}
+			return
+		}
+		for _, field := range [...]string{"lifecycle", "livenessProbe", "readinessProbe", "startupProbe"} {
+			c.get(field).forbid(unlessSidecar)
+		}
+		if c.since(initContainerResizes) {
+			c.get("resizePolicy").each(func(policy cursor) {
+				policy.get("restartPolicy").waivable("restart of an init container", func(c cursor) {
+					c.expect(c.text() == "NotRequired", `"NotRequired" `+unlessSidecar)
+				})
+			})
 		}
 	})
 	eachContainer(spec, func(c cursor) {
@@ -137,12 +149,30 @@ func sleepWithinGrace(sleep, spec cursor) {
 	}
 }
 
+func stopSignals(spec cursor) {
+	eachContainer(spec, func(c cursor) {
+		c.get("lifecycle").may("stopSignal", func(signal cursor) {
+			if !spec.get("os").isSet() {
+				signal.forbid("unless the pod has an os")
+			} else if isWindows(spec) {
+				signal.among("SIGKILL", "SIGTERM")
+			}
+		})
+	})
+}
+
+// hostPort returns 0 for a port that takes none of the node's.
+func hostPort(port, spec cursor) int64 {
+	number := port.get("hostPort").int()
+	if number == 0 && spec.isPod() && spec.get("hostNetwork").isTrue() {
+		return port.get("containerPort").int()
+	}
+	return number
+}
+
 func hostPorts(spec cursor) {
 	identify := func(port cursor) string {
-		number := port.get("hostPort").int()
-		if number == 0 && spec.isPod() && spec.get("hostNetwork").isTrue() {
-			number = port.get("containerPort").int()
-		}
+		number := hostPort(port, spec)
 		if number == 0 {
 			return ""
 		}
@@ -176,8 +206,13 @@ func customDNS(spec cursor) {
 
 func searchDomain(c cursor) {
 	name := strings.TrimSuffix(c.text(), ".")
-	relaxed := c.enabled(features.RelaxedDNSSearchValidation) && (c.text() == "." || len(validation.IsDNS1123SubdomainWithUnderscore(name)) == 0)
-	c.expect(relaxed || isSubdomain(name), subdomainFormat().expected)
+	if isSubdomain(name) {
+		return
+	}
+	c.expect(c.text() == "." || len(validation.IsDNS1123SubdomainWithUnderscore(name)) == 0, subdomainFormat().expected)
+	if !c.enabled(features.RelaxedDNSSearchValidation) {
+		c.waivable("search domain", func(c cursor) { c.must(subdomainFormat().expected) })
+	}
 }
 
 func searchListSize(list cursor) {
@@ -199,12 +234,13 @@ func podAnnotations(pod cursor) {
 		case key == mirrorAnnotation:
 			pod.get("spec", "nodeName").require("on a mirror pod")
 		case key == "controller.kubernetes.io/pod-deletion-cost":
-			_, err := strconv.ParseInt(c.text(), 10, 32)
-			c.expect(err == nil && c.text()[0] != '+' && (c.text()[0] != '0' || c.text() == "0"), "a 32-bit integer")
+			c.waivable("deletion cost", func(c cursor) {
+				_, err := strconv.ParseInt(c.text(), 10, 32)
+				c.expect(err == nil && c.text()[0] != '+' && (c.text()[0] != '0' || c.text() == "0"), "a 32-bit integer")
+			})
 		case key == "scheduler.alpha.kubernetes.io/tolerations":
-			var tolerations []struct{}
-			c.expect(c.text() == "" || json.Unmarshal([]byte(c.text()), &tolerations) == nil, "a list of tolerations in JSON")
-		case key == "seccomp.security.alpha.kubernetes.io/pod" || strings.HasPrefix(key, "container.seccomp.security.alpha.kubernetes.io/"):
+			c.holdsJSON(new([]corev1.Toleration), pod.node.Field("spec").Field("tolerations"), cursor.walk)
+		case key == podSeccompAnnotation || strings.HasPrefix(key, seccompAnnotationPrefix):
 			seccompAnnotation(c)
 		}
 	})

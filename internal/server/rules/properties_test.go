@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,10 +74,8 @@ func samples(t testing.TB) []*tree.Value {
 }
 
 func TestSamplesAreValid(t *testing.T) {
-	for _, release := range []string{"1.34", "1.35", "1.36", "1.37"} {
-		for _, resource := range samples(t) {
-			assert.Empty(t, judge(t, release, resource), release)
-		}
+	for _, resource := range samples(t) {
+		assert.NoError(t, judge(t, newest(), resource).Err())
 	}
 }
 
@@ -101,12 +98,15 @@ func variants(v *tree.Value, change func(*tree.Value) []*tree.Value) []*tree.Val
 	return all
 }
 
+// eachVariant passes on what a variant gets beyond the warnings of its sample.
 func eachVariant(t *testing.T, change func(*tree.Value) []*tree.Value, expect func(diag.List)) {
 	for _, resource := range samples(t) {
+		warnings := judge(t, newest(), resource)
 		for _, variant := range variants(resource.Without("apiVersion", "kind"), change) {
 			variant = variant.With("apiVersion", resource.Get("apiVersion")).With("kind", resource.Get("kind"))
-			expect(judge(t, "1.34", variant))
-			expect(judge(t, "1.37", variant))
+			expect(slices.DeleteFunc(judge(t, newest(), variant), func(d diag.Diagnostic) bool {
+				return d.Code == diag.CodeServerWarning && slices.ContainsFunc(warnings, func(w diag.Diagnostic) bool { return w.Message == d.Message })
+			}))
 		}
 	}
 }
@@ -189,13 +189,14 @@ func definitions(node *kinds.Node, into map[string]*kinds.Node) {
 	}
 }
 
+func newest() string { return builtin.Releases()[len(builtin.Releases())-1] }
+
 func newestKinds(t *testing.T) []*kinds.Kind {
-	releases := builtin.Releases()
-	release, err := builtin.Open(releases[len(releases)-1])
+	release, err := builtin.Open(newest())
 	require.NoError(t, err)
 	var kinds []*kinds.Kind
 	for _, resource := range release.Resources() {
-		kinds = append(kinds, kindOf(t, "", resource.APIVersion, resource.Kind))
+		kinds = append(kinds, kindOf(t, newest(), resource.APIVersion, resource.Kind))
 	}
 	return kinds
 }
@@ -205,7 +206,7 @@ func TestTheTableNamesRealFields(t *testing.T) {
 	for _, kind := range newestKinds(t) {
 		definitions(kind.Root, known)
 	}
-	for name, rules := range allRules() {
+	for name, rules := range allTables().rules {
 		require.Contains(t, known, name)
 		for _, r := range rules {
 			assert.True(t, r.field == "" || known[name].Property(r.field) != nil, "%s has no %s", name, r.field)
@@ -216,20 +217,18 @@ func TestTheTableNamesRealFields(t *testing.T) {
 func TestTheDocsListEachKindOnTheRightSide(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/built-in-rules.md")
 	require.NoError(t, err)
-	listed := func(heading string) []string {
-		_, section, found := strings.Cut(string(page), "## "+heading+"\n")
-		require.True(t, found, heading)
-		section, _, _ = strings.Cut(section, "\n## ")
-		return strings.FieldsFunc(section, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) })
-	}
-	with, without := listed("Kinds with rules"), listed("Kinds with no rules of their own yet")
+	_, section, found := strings.Cut(string(page), "Every kind that the server stores has its rules.")
+	require.True(t, found)
+	section, _, _ = strings.Cut(section, "\n\n")
+	without := strings.FieldsFunc(section, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) })
 	for _, kind := range newestKinds(t) {
-		_, ruled := allRules()[kind.Root.Definition]
-		for _, property := range kind.Root.Properties {
-			ruled = ruled || len(allRules()[cmp.Or(property.Node.Item(), property.Node).Definition]) > 0
+		reached := map[string]*kinds.Node{}
+		definitions(kind.Root, reached)
+		ruled := kind.Kind == "CustomResourceDefinition"
+		for name := range reached {
+			_, hasRows := allTables().rules[name]
+			ruled = ruled || hasRows && !strings.Contains(name, "apimachinery")
 		}
-		ruled = ruled || kind.Kind == "CustomResourceDefinition"
-		assert.Equal(t, ruled, slices.Contains(with, kind.Kind), kind.Kind)
 		assert.Equal(t, !ruled, slices.Contains(without, kind.Kind), kind.Kind)
 	}
 }

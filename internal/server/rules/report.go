@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,23 +40,16 @@ func (c cursor) report(code diag.Code, format string, args ...any) *findings.Fin
 	return finding
 }
 
-// warning is one of the server's, held back until the object is known to be valid.
-type warning struct {
-	path    diag.Path
-	message string
-	atKey   bool
-}
-
-func (c cursor) warnf(format string, args ...any) {
-	if !c.readUnknown && !c.unknown {
-		c.warnings = append(c.warnings, warning{c.pathInManifest(c.path()), fmt.Sprintf(format, args...), c.isKey})
+// warnf records one of the server's warnings, unless it rests on something unknown.
+func (c cursor) warnf(format string, args ...any) *findings.Finding {
+	if c.readUnknown || c.unknown {
+		return &findings.Finding{}
 	}
-}
-
-func (w warning) addTo(collector *findings.Collector) {
-	if finding := collector.Warnf(diag.CodeServerWarning, "%s", w.message).Below(w.path...); w.atKey {
+	finding := c.collector.Warnf(diag.CodeServerWarning, format, args...).Below(c.pathInManifest(c.path())...)
+	if c.isKey {
 		finding.AtKey()
 	}
+	return finding
 }
 
 func (c cursor) errorf(format string, args ...any) *findings.Finding {

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -62,7 +63,7 @@ func containerAmount(c cursor) {
 		if !parses || page.Sign() <= 0 || page.MilliValue()%1000 != 0 || page.Value() == 0 {
 			c.key().must(`"hugepages-" and a page size, such as "hugepages-2Mi"`)
 		} else {
-			c.expect(c.quantity().Value()%page.Value() == 0, "a multiple of the page size")
+			c.waivable("huge pages", func(c cursor) { c.expect(c.quantity().Value()%page.Value() == 0, "a multiple of the page size") })
 		}
 	}
 }
@@ -73,8 +74,24 @@ func overhead(c cursor) {
 }
 
 func containerResources(c cursor) {
+	amounts(c)
+	hugePagesAccompanied(c.get("limits"), c.get("requests"))
+}
+
+// isGatedLimit reports whether a limit is of a resource that only a feature gate brings.
+func isGatedLimit(limit cursor) bool {
+	return limit.name() == "swap" && limit.enabled(features.WorkloadControlledSwap) || limit.name() == "pids" && limit.enabled(features.PerPodPIDLimit)
+}
+
+func amounts(c cursor) {
 	limits, requests := c.get("limits"), c.get("requests")
-	limits.each(containerAmount)
+	limits.each(func(limit cursor) {
+		if isGatedLimit(limit) {
+			amount(limit)
+		} else {
+			containerAmount(limit)
+		}
+	})
 	requests.each(containerAmount, func(request cursor) {
 		switch limit := limits.get(request.name()); {
 		case !limit.exists():
@@ -87,7 +104,6 @@ func containerResources(c cursor) {
 			request.must("at most the limit, " + limit.show())
 		}
 	})
-	hugePagesAccompanied(limits, requests)
 }
 
 func hugePagesAccompanied(limits, requests cursor) {
@@ -125,13 +141,13 @@ func usedClaims(spec cursor) {
 func podResources(c cursor) {
 	c.get("claims").forbidEvenEmpty("for a whole pod")
 	name := keys(func(key cursor) {
-		if !strings.HasPrefix(key.text(), hugePages) {
+		if !strings.HasPrefix(key.text(), hugePages) && !isGatedLimit(key) {
 			key.among("cpu", "memory")
 		}
 	})
 	c.may("limits", name)
 	c.may("requests", name)
-	containerResources(c)
+	amounts(c)
 }
 
 // podBudget checks that the containers fit in the resources of the whole pod.
@@ -140,30 +156,40 @@ func podBudget(spec cursor) {
 	if !budget.knownSet() {
 		return
 	}
-	for _, name := range [...]string{"cpu", "memory"} {
-		budget.try(func(budget cursor) {
-			room := budget.get("requests", name)
-			if !room.exists() && spec.isPod() { // it defaults to the containers' total, which the limit must hold
-				room = budget.get("limits", name)
-			}
-			if room.exists() {
-				room.expect(room.quantity().Cmp(amountOf{totalRequest(spec, name)}) >= 0, "at least what the containers request together")
-			}
-		})
+	limits, requests := budget.get("limits"), budget.get("requests")
+	holdsTotal := func(room cursor, list string) {
+		room.expect(room.quantity().Cmp(amountOf{total(spec, list, room.name())}) >= 0, "at least the sum of the containers' "+list)
 	}
-	spec.get("containers").each(func(c cursor) {
+	requests.each(func(request cursor) { holdsTotal(request, "requests") })
+	limits.each(func(limit cursor) {
+		if strings.HasPrefix(limit.name(), hugePages) {
+			holdsTotal(limit, "limits")
+		} else if spec.isPod() && !requests.get(limit.name()).exists() { // the request defaults to the containers' total
+			holdsTotal(limit, "requests")
+		}
+	})
+	spec.try(func(spec cursor) {
+		if cpu, memory := total(spec, "requests", "cpu"), total(spec, "requests", "memory"); !spec.isPod() || cpu.IsZero() && memory.IsZero() {
+			hugePagesAccompanied(limits, requests)
+		}
+	})
+	withinLimits := func(c cursor) {
 		c.get("resources", "limits").each(func(limit cursor) {
-			if most := budget.get("limits", limit.name()); most.exists() && limit.quantity().Cmp(most.quantity()) > 0 {
+			if most := limits.get(limit.name()); most.exists() && limit.quantity().Cmp(most.quantity()) > 0 {
 				limit.must("at most the pod's limit, " + most.show())
 			}
 		})
-	})
+	}
+	spec.get("containers").each(withinLimits)
+	if spec.since(initContainerPodLimits) {
+		spec.get("initContainers").each(waivable("limits of init containers", withinLimits))
+	}
 }
 
-// totalRequest is the most that a pod's containers request at any one time.
-func totalRequest(spec cursor, name string) resource.Quantity {
+// total is the most of a resource that a pod's containers have at any one time, in their requests or limits.
+func total(spec cursor, list, name string) resource.Quantity {
 	requested := func(c cursor) resource.Quantity {
-		request := c.get("resources", "requests", name)
+		request := c.get("resources", list, name)
 		if !request.exists() && spec.isPod() {
 			request = c.get("resources", "limits", name)
 		}

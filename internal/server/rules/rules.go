@@ -5,7 +5,8 @@
 // The rules are a table keyed by definition, so every kind that embeds a
 // Container gets a Container's rules. They read values through a cursor, which
 // keeps a rule quiet once it has read something unknown or already reported.
-// A second table, keyed by kind, compares an update with the stored object.
+// A second table, keyed by kind, compares an update with the stored object, and a
+// third gives the warnings on an object that breaks no rule.
 package rules
 
 import (
@@ -14,11 +15,6 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
-
-// Check is CheckCreate with the default feature gates.
-func Check(c *findings.Collector, resource *tree.Value, kind *kinds.Kind) {
-	CheckCreate(c, resource, kind, features.Gates{})
-}
 
 // CheckCreate checks a new resource of any kind: its metadata, and then a built-in
 // kind's own rules. It takes a conforming resource, and a collector whose path is
@@ -29,6 +25,7 @@ func CheckCreate(c *findings.Collector, resource *tree.Value, kind *kinds.Kind, 
 	}
 	root := start(c, gates.Drop(resource, kind), kind, gates)
 	root.checkResource()
+	root.checkWarnings()
 	root.finish()
 }
 
@@ -50,9 +47,11 @@ func CheckUpdate(c *findings.Collector, update Update, kind *kinds.Kind, gates f
 		return
 	}
 	root := start(c, gates.Drop(update.Object, kind), kind, gates)
-	root.written, root.old = update.Written, gates.Drop(update.Old, kind)
+	root.written = update.Written
+	root.compared, root.old = root.withoutImageVolumes(root.resource), root.withoutImageVolumes(gates.Drop(update.Old, kind))
 	root.checkResource()
 	root.checkChanges()
+	root.checkWarnings()
 	root.finish()
 }
 

@@ -70,7 +70,7 @@ func TestRules(t *testing.T) {
 		{metadata("name: a, finalizers: [mine]"), `metadata.finalizers[0]: is "mine", but must be a name with a prefix`},
 		{metadata("name: a, ownerReferences: [{apiVersion: v1, kind: Pod, name: a}]"), "metadata.ownerReferences[0].uid: required"},
 		{metadata(`name: a, resourceVersion: "7"`), ""},
-		{object("bakery.example.com/v1 Order", "metadata: {name: a, finalizers: [mine]}"), ""},
+		{object("bakery.example.com/v1 Order", "metadata: {name: a, finalizers: [mine]}"), `warning: metadata.finalizers[0]: is "mine", but should have a prefix`},
 		{object("v1 Namespace", "metadata: {name: a, namespace: NOT_CHECKED}"), ""},
 		{object("v1 Namespace", "metadata: {name: a.b}"), "metadata.name: is"},
 		{object("rbac.authorization.k8s.io/v1 Role", `metadata: {name: "A:b_c"}`), ""},
@@ -170,6 +170,6 @@ func TestRulesThatChangedWithARelease(t *testing.T) {
 	} {
 		resource := parse(t, row.manifest)[0]
 		assert.True(t, judge(t, row.refusedIn, resource).HasErrors(), "%s in %s", row.manifest, row.refusedIn)
-		assert.Empty(t, judge(t, row.acceptedIn, resource), "%s in %s", row.manifest, row.acceptedIn)
+		assert.NoError(t, judge(t, row.acceptedIn, resource).Err(), "%s in %s", row.manifest, row.acceptedIn)
 	}
 }

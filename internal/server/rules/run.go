@@ -15,10 +15,12 @@ type run struct {
 	collector *findings.Collector
 	kind      *kinds.Kind
 	gates     features.Gates
-	table     table
+	tables    *tables
 	resource  *tree.Value
 	// written and old are those of an Update, and nil for a create.
 	written, old *tree.Value
+	// compared is the resource as it is compared with old.
+	compared *tree.Value
 
 	// trail holds the way to each live cursor, so that none carries a path.
 	trail []trailStep
@@ -30,8 +32,6 @@ type run struct {
 	reported map[string]bool
 	// reportedSteps holds their last steps, which spares most reads a path.
 	reportedSteps map[diag.Step]bool
-	// warnings wait for the end, since the server warns only of what it accepts.
-	warnings []warning
 
 	waivers waivers
 	// claimTemplates holds the names of a StatefulSet's, once they are needed.
@@ -49,18 +49,11 @@ var idleRuns = sync.Pool{New: func() any { return new(run) }}
 func start(c *findings.Collector, resource *tree.Value, kind *kinds.Kind, gates features.Gates) cursor {
 	r, _ := idleRuns.Get().(*run)
 	r.collector, r.kind, r.gates, r.resource = c, kind, gates, resource
-	if kind.Builtin { // another server may embed the same definitions and judge them otherwise
-		r.table = allRules()
-	}
+	r.tables = allTables()
 	return r.root()
 }
 
 func (r *run) finish() {
-	if r.errors == 0 {
-		for _, w := range r.warnings {
-			w.addTo(r.collector)
-		}
-	}
 	*r = run{trail: r.trail[:0]}
 	idleRuns.Put(r)
 }
@@ -73,6 +66,11 @@ func (r *run) since(minor int) bool { return r.kind.Minor >= minor }
 func (r *run) enabled(gate features.Gate) bool { return r.gates.Enabled(gate, r.kind.Minor) }
 
 func (r *run) isCreate() bool { return r.old == nil }
+
+// changes is true for a create, and for an update that changes the field under the keys.
+func (r *run) changes(keys ...string) bool {
+	return r.isCreate() || r.rootChange().at(keys...).differs()
+}
 
 // isPod tells a Pod from a template of one.
 func (r *run) isPod() bool { return r.kind.Kind == "Pod" }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/server/features"
@@ -26,13 +27,13 @@ func schedulingRules(t table) {
 				c.get("minDomains").forbid(`unless whenUnsatisfiable is "DoNotSchedule"`)
 			}
 		}))
-	t.add("core.v1.Toleration", optional("key", qualifiedName), optional("operator", oneOf("Equal", "Exists")), whole(toleration))
+	t.add("core.v1.Toleration", optional("key", qualifiedName), optional("operator", tolerationOperator), whole(toleration))
 }
 
 // requiredValues checks the values of a term that a node must match. Those of a preference go unchecked.
 func requiredValues(term cursor) {
 	if term.since(nodeAffinityValues) {
-		term.get("matchExpressions").each(func(requirement cursor) { requirement.get("values").each(labelValue) })
+		term.get("matchExpressions").each(func(requirement cursor) { requirement.get("values").each(waivable("node label values", labelValue)) })
 	}
 }
 
@@ -76,18 +77,35 @@ func keysBesideSelector(term cursor) {
 	// Before 1.34 the server added nothing to a spread constraint, and refused any overlap.
 	anyOverlap := term.node.Property("maxSkew") != nil && !term.enabled(features.MatchLabelKeysInPodTopologySpreadSelectorMerge)
 	list.each(func(key cursor) {
-		added := term.isPod() && term.root().get("metadata", "labels", key.text()).exists()
+		added := term.isPod() && term.isCreate() && term.root().get("metadata", "labels", key.text()).exists()
 		overlaps := twice.has(key.text()) || anyOverlap && selected.has(key.text()) || !anyOverlap && added && selected.repeats(key.text())
 		key.expect(!overlaps, "a key that is neither repeated nor in labelSelector too")
 	})
 }
 
-func toleration(c cursor) {
-	operator := c.get("operator")
-	if operator.text() == "Exists" {
-		c.get("value").forbid(`when operator is "Exists"`)
+func tolerationOperator(c cursor) {
+	if c.enabled(features.TaintTolerationComparisonOperators) {
+		c.among("Equal", "Exists", "Lt", "Gt")
 	} else {
+		c.among("Equal", "Exists")
+	}
+}
+
+func tolerationValue(c cursor) {
+	switch value := c.get("value"); c.get("operator").text() {
+	case "Exists":
+		value.forbid(`when operator is "Exists"`)
+	case "Lt", "Gt":
+		n, err := strconv.ParseInt(value.text(), 10, 64)
+		value.expect(err == nil && strconv.FormatInt(n, 10) == value.text(), `an integer when operator is "Lt" or "Gt"`)
+	default:
 		c.may("value", labelValue)
+	}
+}
+
+func toleration(c cursor) {
+	tolerationValue(c)
+	if operator := c.get("operator"); operator.text() != "Exists" {
 		operator.expect(c.get("key").isSet(), `"Exists" when there is no key`)
 	}
 	if effect := c.get("effect"); c.get("tolerationSeconds").isSet() {

@@ -2,24 +2,33 @@ package rules
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/morphcheck/morphcheck/internal/server/features"
-	"github.com/morphcheck/morphcheck/internal/tree"
 )
-
-const appArmorAnnotation = "container.apparmor.security.beta.kubernetes.io/"
 
 func securityRules(t table) {
 	t.add("core.v1.PodSecurityContext core.v1.SecurityContext", optional("runAsUser", unixID), optional("runAsGroup", unixID))
 	t.add("core.v1.PodSecurityContext", optional("fsGroup", unixID), optional("supplementalGroups", each(unixID)),
-		optional("sysctls", unique("name")), optional("seLinuxChangePolicy", oneOf("Recursive", "MountOption")))
-	t.add("core.v1.SecurityContext", optional("procMount").when(func(r *run) bool { return r.enabled(features.ProcMountType) }), whole(privilegeEscalation))
+		optional("sysctls", unique("name")), optional("seLinuxChangePolicy", seLinuxChangePolicy))
+	t.add("core.v1.SecurityContext", optional("procMount").gated(features.ProcMountType), whole(privilegeEscalation))
 	t.add("core.v1.Sysctl", required("name", maxLength(253), sysctlName))
-	t.add("core.v1.SeccompProfile", optional("localhostProfile", relativePath))
+	t.add("core.v1.SeccompProfile", optional("localhostProfile", relativePath), whole(func(c cursor) {
+		if kind := c.get("type"); kind.text() == "OCI" && !c.enabled(features.SecurityProfileOCI) {
+			kind.among("RuntimeDefault", "Localhost", "Unconfined")
+		}
+	}))
 	t.add("core.v1.AppArmorProfile", optional("localhostProfile", notEmpty, trimmed, maxLength(4095)))
 	t.add("core.v1.SeccompProfile core.v1.AppArmorProfile", required("type"), whole(union("type", "Localhost", "localhostProfile")))
 	t.add("core.v1.WindowsSecurityContextOptions", optional("gmsaCredentialSpecName", subdomain),
 		optional("gmsaCredentialSpec", notEmpty, maxLength(64<<10)), optional("runAsUserName", notEmpty, windowsUser))
+}
+
+func seLinuxChangePolicy(c cursor) {
+	c.among("Recursive", "MountOption")
+	if !c.enabled(features.SELinuxMount) {
+		c.waivable("SELinux mount option", func(c cursor) { c.among("Recursive") })
+	}
 }
 
 func privilegeEscalation(context cursor) {
@@ -43,40 +52,24 @@ func windowsUser(c cursor) {
 		domain, user = "", domain
 	}
 	control := strings.ContainsFunc(c.text(), func(r rune) bool { return r < ' ' || r == 0x7f })
-	c.expect(!control && len(domain) < 256 && len(user) <= 104 && strings.Trim(user, ". ") != "" &&
+	c.expect(!control && (!hasDomain || isWindowsDomain(domain)) && len(user) <= 104 && strings.Trim(user, ". ") != "" &&
 		!strings.ContainsAny(user, `"/\:;|=,+*?<>@[]`), `a Windows user name, as USER or DOMAIN\USER`)
 }
 
-func seccompAnnotation(c cursor) {
-	if profile, local := strings.CutPrefix(c.text(), "localhost/"); local {
-		c.expect(!strings.HasPrefix(profile, "/"), `"localhost/" and a relative path`)
-		noBacksteps(c)
-	} else {
-		c.among("runtime/default", "docker/default", "unconfined", "localhost/PROFILE")
+// isWindowsDomain reports whether a text is a NetBIOS name, or a DNS name in any case.
+func isWindowsDomain(text string) bool {
+	if text != "" && text[0] != '.' && utf8.RuneCountInString(text) <= 15 && !strings.ContainsAny(text, `\/:*?"<>|`) {
+		return true
 	}
+	for label := range strings.SplitSeq(text, ".") {
+		if !plainWord(label, isAlphanumeric, "-") {
+			return false
+		}
+	}
+	return len(text) < 256
 }
 
-func appArmorAnnotations(pod cursor) {
-	annotations := pod.get("metadata", "annotations")
-	var containers *textSet
-	for _, field := range annotations.value.Fields() {
-		name, found := strings.CutPrefix(field.Key, appArmorAnnotation)
-		if !found {
-			continue
-		}
-		if containers == nil {
-			containers = allContainerNames(pod.get("spec"))
-		}
-		annotations.get(field.Key).try(func(c cursor) {
-			if !strings.HasPrefix(c.text(), "localhost/") {
-				c.among("", "runtime/default", "unconfined", "localhost/PROFILE")
-			}
-			if !containers.has(name) {
-				c.key().errorf("names the container %s, which the pod does not have", tree.Quote(name))
-			}
-		})
-	}
-}
+func isWindows(spec cursor) bool { return spec.get("os", "name").text() == "windows" }
 
 // podSecurity checks the settings that span a pod and its containers.
 func podSecurity(spec cursor) {
@@ -115,8 +108,10 @@ func userNamespace(spec cursor) {
 		return
 	}
 	const condition = "when hostUsers is false"
-	for _, field := range [...]string{"hostNetwork", "hostPID", "hostIPC"} {
-		spec.get(field).forbid(condition)
+	spec.get("hostPID").forbid(condition)
+	spec.get("hostIPC").forbid(condition)
+	if !spec.enabled(features.UserNamespacesHostNetworkSupport) {
+		spec.get("hostNetwork").forbid(condition)
 	}
 	if spec.since(userNamespaceDevices) {
 		eachContainer(spec, waivable("devices in a user namespace", within("volumeDevices", forbidden(condition))))

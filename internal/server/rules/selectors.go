@@ -8,7 +8,7 @@ func labelSelector(c cursor) {
 	c.get("matchExpressions").each(notNull, func(requirement cursor) {
 		requirement.need("key", qualifiedName)
 		requirement.need("operator", func(c cursor) { c.among("In", "NotIn", "Exists", "DoesNotExist") })
-		requirement.get("values").each(labelValue)
+		requirement.get("values").each(func(c cursor) { c.waivable("selector values", labelValue) })
 		operatorValues(requirement)
 	})
 }

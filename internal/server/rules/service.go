@@ -10,19 +10,24 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
+const (
+	topologyModeAnnotation  = "service.kubernetes.io/topology-mode"
+	topologyHintsAnnotation = "service.kubernetes.io/topology-aware-hints"
+)
+
 func serviceRules(t table) {
 	t.add("core.v1.Service", required("spec"), whole(serviceAnnotations))
 	t.add("core.v1.ServiceSpec",
 		optional("ports", unique("name"), namedPorts,
 			uniqueBy("port and protocol", portAndProtocol("port")), uniqueBy("nodePort and protocol", portAndProtocol("nodePort"))),
 		optional("selector", labels),
-		optional("clusterIP", clusterIP),
-		optional("clusterIPs", maxItems(2), each(clusterIP)),
+		optional("clusterIP", unlessStored(clusterIP)),
+		optional("clusterIPs", maxItems(2), each(unlessStored(clusterIP))),
 		optional("ipFamilies", each(oneOf("IPv4", "IPv6")), unique()),
-		optional("externalIPs", each(routableAddress)),
+		optional("externalIPs", each(unlessStored(routableAddress))),
 		optional("healthCheckNodePort", portNumber),
 		optional("loadBalancerClass", qualifiedName),
-		optional("loadBalancerSourceRanges", each(func(c cursor) { c.expectCIDR(strings.TrimSpace(c.text())) })),
+		optional("loadBalancerSourceRanges", each(unlessStored(func(c cursor) { c.expectCIDR(strings.TrimSpace(c.text())) }))),
 		optional("trafficDistribution", func(c cursor) {
 			if c.enabled(features.PreferSameTrafficDistribution) {
 				c.among("PreferClose", "PreferSameZone", "PreferSameNode")
@@ -142,12 +147,12 @@ func serviceAnnotations(service cursor) {
 			ranges.errorf(`must not be set unless spec.type is "LoadBalancer"`)
 		} else if text := strings.TrimSpace(ranges.text()); text != "" {
 			for part := range strings.SplitSeq(text, ",") {
-				ranges.expectCIDR(strings.TrimSpace(part))
+				ranges.waivable(text, func(c cursor) { c.expectCIDR(strings.TrimSpace(part)) })
 			}
 		}
 	}
-	mode, hints := annotations.get("service.kubernetes.io/topology-mode"), annotations.get("service.kubernetes.io/topology-aware-hints")
+	mode, hints := annotations.get(topologyModeAnnotation), annotations.get(topologyHintsAnnotation)
 	if mode.exists() && hints.exists() {
-		hints.expect(hints.text() == mode.text(), "the same as the annotation service.kubernetes.io/topology-mode")
+		hints.expect(hints.text() == mode.text(), "the same as the annotation "+topologyModeAnnotation)
 	}
 }

@@ -7,16 +7,23 @@ import (
 	"strings"
 )
 
-const storageClassAnnotation = "volume.beta.kubernetes.io/storage-class"
+const (
+	storageClassAnnotation = "volume.beta.kubernetes.io/storage-class"
+	mountOptionsAnnotation = "volume.beta.kubernetes.io/mount-options"
+)
 
 func storageRules(t table) {
-	t.add("core.v1.PersistentVolume", required("spec"))
+	t.add("core.v1.PersistentVolume", required("spec", with("capacity", with("storage", positiveAmount), keys(oneOf("storage")))),
+		whole(annotation(mountOptionsAnnotation, mountOptions)),
+		whole(func(volume cursor) {
+			name, _ := volume.objectName()
+			initiatorRoom(volume.get("spec", "iscsi"), name, volume.get("spec", "iscsi", "targetPortal"))
+		}))
 	t.add("core.v1.PersistentVolumeClaim", required("spec"))
 	t.add("core.v1.PersistentVolumeSpec core.v1.PersistentVolumeClaimSpec", required("accessModes", accessModes),
 		optional("storageClassName", orEmpty(subdomain)))
 	t.add("core.v1.PersistentVolumeSpec",
-		required("capacity", with("storage", positiveAmount), keys(oneOf("storage"))),
-		optional("volumeAttributesClassName", subdomain),
+		optional("volumeAttributesClassName", subdomain).when(func(r *run) bool { return r.kind.Kind == "PersistentVolume" }),
 		whole(persistentSource()),
 		whole(func(spec cursor) {
 			if spec.get("local").isSet() {
@@ -43,13 +50,45 @@ func storageRules(t table) {
 		optional("allowedTopologies", uniqueBy("expressions", topologyIdentity)))
 	t.add("core.v1.TopologySelectorTerm", required("matchLabelExpressions", unique("key")))
 	t.add("core.v1.TopologySelectorLabelRequirement", required("key", qualifiedName), required("values", unique()))
-	t.add("storage.v1.VolumeAttributesClass", required("driverName", csiDriverName), required("parameters", parameters))
+	t.add("storage.v1.VolumeAttributesClass", required("driverName", caselessQualifiedName), required("parameters", parameters))
 	t.add("storage.v1.CSIDriverSpec",
 		optional("fsGroupPolicy", oneOf("ReadWriteOnceWithFSType", "File", "None")),
 		optional("volumeLifecycleModes", each(oneOf("Persistent", "Ephemeral"))),
 		optional("nodeAllocatableUpdatePeriodSeconds", atLeast(10)),
-		optional("tokenRequests", uniqueBy("audience", func(c cursor) string { return "=" + c.get("audience").text() })))
+		optional("tokenRequests", uniqueBy("audience", func(c cursor) string { return "=" + c.get("audience").text() })),
+		whole(func(spec cursor) {
+			if !spec.get("tokenRequests").isSet() {
+				spec.get("serviceAccountTokenInSecrets").forbid("without tokenRequests")
+			}
+		}))
 	t.add("storage.v1.TokenRequest", optional("expirationSeconds", between(600, 1<<32)))
+	t.add("storage.v1.CSIStorageCapacity", required("storageClassName", subdomain), optional("nodeTopology", labelSelector),
+		optional("capacity", nonNegativeAmount))
+	t.add("storage.v1.VolumeAttachment", required("spec"))
+	t.add("storage.v1.VolumeAttachmentSpec", required("attacher", csiDriverName), required("nodeName", subdomain), required("source"))
+	t.add("storage.v1.VolumeAttachmentSource", optional("persistentVolumeName", subdomain), optional("inlineVolumeSpec", inlineVolume),
+		whole(exactlyOne("persistentVolumeName", "inlineVolumeSpec")))
+}
+
+func mountOptions(c cursor) {
+	spec := c.root().get("spec")
+	for source := range strings.FieldsSeq("awsElasticBlockStore azureDisk azureFile cephfs cinder gcePersistentDisk glusterfs iscsi nfs " +
+		"photonPersistentDisk quobyte rbd vsphereVolume") {
+		if spec.get(source).isSet() {
+			return
+		}
+	}
+	c.key().errorf("must not be set for this type of volume").WithHelp("use spec.mountOptions")
+}
+
+func inlineVolume(spec cursor) {
+	const condition = "in an inline volume"
+	spec.get("csi").require(condition)
+	for _, field := range [...]string{"claimRef", "capacity", "nodeAffinity", "storageClassName"} {
+		spec.get(field).forbid(condition)
+	}
+	spec.may("persistentVolumeReclaimPolicy", oneOf("Retain"))
+	spec.may("volumeMode", oneOf("Filesystem"))
 }
 
 // persistentSource lets flexVolume stand beside another source, which the
@@ -103,7 +142,7 @@ func dataSource(c cursor) {
 	if kind := c.get("kind"); c.get("apiGroup").text() == "" {
 		kind.expect(kind.text() == "PersistentVolumeClaim", `"PersistentVolumeClaim" when there is no apiGroup`)
 	} else {
-		subdomain(c.get("apiGroup"))
+		c.get("apiGroup").waivable("group of a data source", subdomain)
 	}
 }
 

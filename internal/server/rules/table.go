@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
@@ -22,8 +23,6 @@ type rule struct {
 	// holds is nil if the rule always does. While it does not, the server
 	// ignores the field, with all that is in it.
 	holds func(*run) bool
-	// warns is set if the checks give warnings, and no errors.
-	warns bool
 }
 
 // required is a field that must be set, and pass the checks.
@@ -37,16 +36,19 @@ func optional(field string, checks ...check) rule { return rule{field: field, ch
 // whole is a rule across fields. Those go last, and so read a wrong field as unknown.
 func whole(checks ...check) rule { return rule{checks: checks} }
 
-// warned is a field whose checks warn if it is set. Without a field, they get the whole object.
-func warned(field string, checks ...check) rule {
-	return rule{field: field, checks: checks, warns: true}
-}
-
 // from holds a rule back until release 1.minor.
 func (r rule) from(minor int) rule { return r.when(func(r *run) bool { return r.since(minor) }) }
 
 // onCreate leaves a rule out of updates.
 func (r rule) onCreate() rule { return r.when((*run).isCreate) }
+
+// gated holds a rule back while a feature gate is off.
+func (r rule) gated(gate features.Gate) rule {
+	return r.when(func(r *run) bool { return r.enabled(gate) })
+}
+
+// changed is true for a create, and for an update that changes the field under the keys.
+func changed(keys ...string) func(*run) bool { return func(r *run) bool { return r.changes(keys...) } }
 
 func (r rule) when(holds func(*run) bool) rule {
 	if earlier := r.holds; earlier != nil {
@@ -69,6 +71,12 @@ func (r *rule) apply(c cursor) {
 	}
 }
 
+func (c cursor) applyAll(rules []rule) {
+	for i := range rules {
+		rules[i].apply(c)
+	}
+}
+
 // table holds the rules of each definition.
 type table map[string][]rule
 
@@ -80,24 +88,41 @@ func (t table) add(definitions string, rules ...rule) {
 	}
 }
 
+const apiPrefix = "io.k8s.api."
+
 func definitionNames(definitions string) iter.Seq[string] {
 	names := strings.Fields(definitions)
 	for i, name := range names {
 		if !strings.HasPrefix(name, "io.k8s.") {
-			names[i] = "io.k8s.api." + name
+			names[i] = apiPrefix + name
 		}
 	}
 	return slices.Values(names)
 }
 
-var allRules = sync.OnceValue(func() table {
-	t := table{}
+// anyKind is the key of the update rules and warnings that hold for every kind, custom ones included.
+const anyKind = "io.k8s.any"
+
+type tables struct {
+	rules, warnings table
+	updates         updateTable
+}
+
+var allTables = sync.OnceValue(func() *tables {
+	t := &tables{table{}, table{}, updateTable{}}
 	for _, add := range []func(table){
 		podRules, containerRules, environmentRules, resourceRules, securityRules, schedulingRules, volumeRules,
 		volumeDriverRules, storageRules, appsRules, batchRules, serviceRules, endpointRules, networkingRules, configRules,
 		rbacRules, autoscalingRules, quotaRules, webhookRules, admissionPolicyRules, flowControlRules, clusterRules,
+		nodeRules, eventRules, certificateRules, deviceClaimRules, deviceSliceRules,
 	} {
-		add(t)
+		add(t.rules)
+	}
+	for _, add := range []func(table){metadataWarnings, workloadWarnings, podWarnings, networkWarnings, storageWarnings, clusterWarnings} {
+		add(t.warnings)
+	}
+	for _, add := range []func(updateTable){clusterUpdates, podUpdates, workloadUpdates, networkUpdates, storageUpdates} {
+		add(t.updates)
 	}
 	return t
 })
@@ -120,11 +145,14 @@ func (c cursor) walk() {
 }
 
 func (c cursor) walkObject() {
-	if c.isDroppedVolume() || c.isUncheckedPodSpec() {
+	if c.isDroppedVolume() || c.node.Definition == podSpecDefinition && !c.checksPodSpec() {
 		return
 	}
 	c.value = c.withoutDroppedMounts()
-	rules := c.table[c.node.Definition]
+	var rules []rule
+	if c.kind.Builtin { // another server may embed the same definitions and judge them otherwise
+		rules = c.tables.rules[c.node.Definition]
+	}
 	length := len(c.trail)
 	for _, field := range c.value.Fields() {
 		if field.Key == "status" && c.node.Property("metadata") != nil || field.Key == "metadata" && c.place == 0 {
@@ -135,9 +163,7 @@ func (c cursor) walkObject() {
 		}
 		c.trail = c.trail[:length]
 	}
-	for i := range rules {
-		rules[i].apply(c)
-	}
+	c.applyAll(rules)
 }
 
 // nullItem reports a null in a list once, where an empty object would not do.
@@ -162,7 +188,7 @@ func (c cursor) wantsWalk(rules []rule) bool {
 	}
 	name := c.name()
 	for i := range rules {
-		if r := &rules[i]; r.field == name && !r.warns {
+		if r := &rules[i]; r.field == name {
 			return (r.holds == nil || r.holds(c.run)) && (!isEnum || len(r.checks) == 0)
 		}
 	}

@@ -44,23 +44,22 @@ func clusterUpdates(t updateTable) {
 	}
 
 	const established = "once the CRD is established"
-	t.add(crdDefinition, immutable("spec.scope").when(established, isEstablished), immutable("spec.names.kind").when(established, isEstablished),
+	isEstablished := func(root change) bool { return IsEstablished(root.old) }
+	t.add(crdDefinition, immutable("spec.group"), immutable("spec.names.plural"), immutable("spec.scope").when(established, isEstablished), immutable("spec.names.kind").when(established, isEstablished),
 		restricted("spec.versions", "in that a version must stay while status.storedVersions has it", droppedStoredVersion))
 }
 
 // hasCondition reports whether the status of an object has a condition that is true.
-func hasCondition(object cursor, name string) bool {
-	for _, condition := range object.get("status", "conditions").items() {
-		if condition.get("type").text() == name {
-			return condition.get("status").text() == "True"
-		}
-	}
-	return false
+func hasCondition(object *tree.Value, name string) bool {
+	return slices.ContainsFunc(object.Dig("status", "conditions").Items(), func(condition *tree.Value) bool {
+		return condition.Get("type").Text() == name && condition.Get("status").Text() == "True"
+	})
 }
 
-// isEstablished takes a CRD without conditions to be so, since that takes a server a moment.
-func isEstablished(root change) bool {
-	return !root.was.get("status", "conditions").isSet() || hasCondition(root.was, "Established")
+// IsEstablished reports whether a stored CRD is served. One without conditions is taken
+// to be, since that takes a server only a moment.
+func IsEstablished(crd *tree.Value) bool {
+	return crd.Dig("status", "conditions").Len() == 0 || hasCondition(crd, "Established")
 }
 
 // droppedStoredVersion compares the names of a CRD's versions.

@@ -13,6 +13,9 @@ func workloadUpdates(t updateTable) {
 	t.add("apps.v1.StatefulSet", immutable("spec.serviceName"), immutable("spec.podManagementPolicy"),
 		immutable("spec.volumeClaimTemplates").except("*.apiVersion", "*.kind"),
 		immutable("spec.revisionHistoryLimit").until(mutableHistoryLimit))
+	t.add("apps.v1.Deployment batch.v1.Job", restricted("metadata.annotations", "in the entries that name its workload", changedEntry(func(key string) bool {
+		return key == workloadAnnotation || key == groupTemplateAnnotation
+	})).from(workloadAnnotations))
 	t.add("apps.v1.ControllerRevision", immutable("data"))
 
 	t.add("batch.v1.Job",
@@ -51,7 +54,7 @@ func jobTemplateChange() func(change) bool {
 			return isGeneratedLabel(ch)
 		}
 		started := job.get("status", "startTime").isSet()
-		idle := (!started || hasCondition(job, "Suspended")) && job.get("status", "active").int() == 0
+		idle := (!started || hasCondition(job.value, "Suspended")) && job.get("status", "active").int() == 0
 		if !ch.enabled(features.MutableSchedulingDirectivesForSuspendedJobs) {
 			isScheduling = isScheduling && !started
 		} else {

@@ -8,8 +8,11 @@ const sharedSources = "hostPath csi nfs iscsi fc awsElasticBlockStore azureDisk 
 
 func volumeRules(t table) {
 	t.add("core.v1.Volume", required("name", dnsLabel),
-		whole(atMostOne(strings.Fields(sharedSources+" flexVolume configMap secret emptyDir persistentVolumeClaim projected downwardAPI ephemeral gitRepo image")...)))
-	t.add("core.v1.EmptyDirVolumeSource", optional("sizeLimit", nonNegativeAmount))
+		whole(atMostOne(strings.Fields(sharedSources+" flexVolume configMap secret emptyDir persistentVolumeClaim projected downwardAPI ephemeral gitRepo image")...)),
+		whole(func(volume cursor) {
+			volume.may("iscsi", func(iscsi cursor) { initiatorRoom(iscsi, volume.get("name").text(), volume.get("name")) })
+		}))
+	t.add("core.v1.EmptyDirVolumeSource", optional("sizeLimit", nonNegativeAmount), optional("mode", between(0, 0o1777)))
 	t.add("core.v1.HostPathVolumeSource", required("path", noBacksteps))
 	t.add("core.v1.GitRepoVolumeSource", required("repository"), optional("directory", relativePath))
 	t.add("core.v1.PersistentVolumeClaimVolumeSource", required("claimName"))
@@ -29,16 +32,18 @@ func volumeRules(t table) {
 		optional("resourceFieldRef", with("containerName")), whole(exactlyOne("fieldRef", "resourceFieldRef")))
 	t.add("core.v1.ProjectedVolumeSource", optional("sources", projectedPaths))
 	t.add("core.v1.VolumeProjection",
-		whole(atMostOne("secret", "configMap", "downwardAPI", "serviceAccountToken")))
-	t.add("core.v1.ServiceAccountTokenProjection", required("path", volumeFile), optional("expirationSeconds", between(600, 1<<32)))
+		whole(atMostOne("secret", "configMap", "downwardAPI", "serviceAccountToken", "clusterTrustBundle", "podCertificate")))
+	t.add("core.v1.ServiceAccountTokenProjection", required("path", waivable("token path", volumeFile)), optional("expirationSeconds", between(600, 1<<32)))
 	t.add("core.v1.EphemeralVolumeSource", required("volumeClaimTemplate"))
-	t.add("core.v1.PersistentVolumeClaimTemplate", required("spec"), optional("metadata", templateMetadata, func(meta cursor) {
-		for _, field := range meta.value.Fields() {
-			if field.Key != "labels" && field.Key != "annotations" {
-				meta.get(field.Key).forbidEvenEmpty("in a claim template, which takes only labels and annotations")
-			}
+	t.add("core.v1.PersistentVolumeClaimTemplate", required("spec"), optional("metadata", templateMetadata, onlyLabelsAndAnnotations))
+}
+
+func onlyLabelsAndAnnotations(meta cursor) {
+	for _, field := range meta.value.Fields() {
+		if field.Key != "labels" && field.Key != "annotations" {
+			meta.get(field.Key).forbidEvenEmpty("in a claim template, which takes only labels and annotations")
 		}
-	}))
+	}
 }
 
 func fileMode(c cursor) {
@@ -47,13 +52,29 @@ func fileMode(c cursor) {
 	}
 }
 
-func projectedPaths(sources cursor) {
-	var paths textSet
-	for i := range sources.value.Items() {
-		for _, field := range [...]string{"secret", "configMap", "downwardAPI"} {
-			paths.distinct(sources.item(i).get(field, "items"), "path")
+// eachVolumeFile runs a check on the path of each file of a volume or a projection, but for a token's.
+func eachVolumeFile(source cursor, check check) {
+	for _, field := range source.value.Fields() {
+		switch field.Key {
+		case "secret", "configMap", "downwardAPI":
+			source.get(field.Key, "items").each(func(item cursor) { item.may("path", check) })
+		case "clusterTrustBundle", "podCertificate":
+			for _, key := range [...]string{"path", "credentialBundlePath", "keyPath", "certificateChainPath"} {
+				source.get(field.Key).may(key, check)
+			}
 		}
 	}
+}
+
+func projectedPaths(sources cursor) {
+	var paths textSet
+	sources.each(func(source cursor) {
+		eachVolumeFile(source, func(path cursor) {
+			if paths.repeats(path.text()) {
+				path.errorf("is %s again, but must be unique", path.show())
+			}
+		})
+	})
 }
 
 // mountedVolumes checks that each mount and device names a volume of the pod.

@@ -29,7 +29,7 @@ func waivable(name string, checks ...check) check {
 
 // unlessStored is waivable for the very texts that the stored object has.
 func unlessStored(check check) check {
-	return func(c cursor) { c.waivable(c.text(), check) }
+	return func(c cursor) { c.waivable(c.value.Text(), check) }
 }
 
 // isWaived is asked when the running check has failed.
@@ -40,15 +40,26 @@ func (r *run) isWaived() bool {
 	case w.collecting:
 		w.broken[w.current] = true
 		return true
-	case r.isCreate():
+	default:
+		return r.storedBreaks(w.current)
+	}
+}
+
+// anyRule stands for all the rules that are never waived.
+const anyRule = ""
+
+func (r *run) storedBreaks(name string) bool {
+	if r.isCreate() || r.waivers.collecting {
 		return false
-	case w.broken == nil:
-		w.broken = map[string]bool{}
+	}
+	if r.waivers.broken == nil {
+		r.waivers.broken = map[string]bool{}
 		old := run{
-			collector: findings.New(r.old), kind: r.kind, gates: r.gates, table: r.table,
-			resource: r.old, old: r.old, waivers: waivers{broken: w.broken, collecting: true},
+			collector: findings.New(r.old), kind: r.kind, gates: r.gates, tables: r.tables,
+			resource: r.old, compared: r.old, old: r.old, waivers: waivers{broken: r.waivers.broken, collecting: true},
 		}
 		old.root().checkResource()
+		r.waivers.broken[anyRule] = old.errors > 0
 	}
-	return r.waivers.broken[r.waivers.current]
+	return r.waivers.broken[name]
 }

@@ -4,26 +4,36 @@ import (
 	"net/url"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
-const admission = "admissionregistration.v1."
+const (
+	admission      = "admissionregistration.v1."
+	webhookKinds   = admission + "ValidatingWebhookConfiguration " + admission + "MutatingWebhookConfiguration"
+	policyKinds    = admission + "ValidatingAdmissionPolicy " + admission + "MutatingAdmissionPolicy"
+	bindingKinds   = admission + "ValidatingAdmissionPolicyBinding " + admission + "MutatingAdmissionPolicyBinding"
+	admissionKinds = webhookKinds + " " + policyKinds + " " + bindingKinds
+
+	staticSuffix = ".static.k8s.io"
+)
 
 func webhookRules(t table) {
-	t.add(admission+"ValidatingWebhookConfiguration "+admission+"MutatingWebhookConfiguration", optional("webhooks", unique("name")))
+	t.add(admissionKinds, whole(func(c cursor) {
+		name := c.get("metadata", "name")
+		name.expect(!strings.HasSuffix(name.text(), staticSuffix), `a name that does not end in "`+staticSuffix+`", which is reserved`)
+	}).gated(features.ManifestBasedAdmissionControlConfig).onCreate())
+	t.add(webhookKinds, optional("webhooks", waivable("names of webhooks", unique("name"))))
 	t.add(admission+"ValidatingWebhook "+admission+"MutatingWebhook",
 		required("name", subdomain, func(c cursor) {
 			c.expect(strings.Count(c.text(), ".") >= 2, `a domain name with at least three parts, such as "check.example.com"`)
 		}),
 		required("clientConfig"),
-		required("sideEffects", oneOf("None", "NoneOnDryRun")),
-		required("admissionReviewVersions", each(dns1035Label), unique(), func(c cursor) {
+		required("sideEffects", waivable("side effects", oneOf("None", "NoneOnDryRun"))),
+		required("admissionReviewVersions", each(dns1035Label), unique(), waivable("review versions", func(c cursor) {
 			if !c.has("v1") && !c.has("v1beta1") {
 				c.errorf(`must have "v1" or "v1beta1"`)
 			}
-		}),
+		})),
 		optional("timeoutSeconds", between(1, 30)),
 		optional("namespaceSelector", labelSelector), optional("objectSelector", labelSelector),
 		optional("matchConditions", maxItems(64), unique("name")))
@@ -71,43 +81,4 @@ func overlappingResources(list cursor) {
 	} else if earlier.has("*") && lastPlain != "*" {
 		list.errorf(`has "*", so its other items must be subresources`)
 	}
-}
-
-// admissionPolicyRules leave the expressions to package celrules.
-func admissionPolicyRules(t table) {
-	t.add(admission+"ValidatingAdmissionPolicy "+admission+"ValidatingAdmissionPolicyBinding", required("spec"))
-	t.add(admission+"ValidatingAdmissionPolicySpec",
-		required("matchConstraints", with("resourceRules")),
-		optional("matchConditions", maxItems(64), unique("name")),
-		optional("auditAnnotations", maxItems(20), unique("key")),
-		whole(func(c cursor) { atLeastOneOf(c, "validations", "auditAnnotations") }))
-	t.add(admission+"ValidatingAdmissionPolicyBindingSpec", required("policyName", subdomain),
-		required("validationActions", unique(), func(c cursor) {
-			if c.has("Deny") && c.has("Warn") {
-				c.errorf(`must not have both "Deny" and "Warn"`)
-			}
-		}))
-	t.add(admission+"MatchResources", optional("namespaceSelector", labelSelector), optional("objectSelector", labelSelector))
-	t.add(admission+"NamedRuleWithOperations", optional("resourceNames", each(pathSegment), unique()))
-	t.add(admission+"ParamKind", required("apiVersion", paramVersion), required("kind", kindName))
-	t.add(admission+"ParamRef", optional("name", pathSegment), optional("selector", labelSelector),
-		required("parameterNotFoundAction", oneOf("Allow", "Deny")), whole(exactlyOne("name", "selector")))
-	t.add(admission+"Variable", required("name", celIdentifier), required("expression", notBlank))
-	t.add(admission+"AuditAnnotation", required("valueExpression", notBlank, maxLength(5<<10)), required("key", func(c cursor) {
-		c.expect(plainValue(c.text()), `at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end`)
-	}))
-	t.add(admission+"Validation", required("expression", notBlank), optional("messageExpression", notBlank),
-		optional("reason", oneOf("Forbidden", "Invalid", "RequestEntityTooLarge", "Unauthorized")),
-		optional("message", notBlank, func(c cursor) { c.expect(!strings.ContainsAny(strings.TrimSpace(c.text()), "\r\n"), "a single line") }))
-}
-
-func paramVersion(c cursor) {
-	group, version := kinds.SplitAPIVersion(c.text())
-	c.expect((group == "" || isSubdomain(group)) && isDNS1035Label(version), `a version, or a group and version such as "apps/v1"`)
-}
-
-func celIdentifier(c cursor) {
-	const reserved = " true false null in as break const continue else for function if import let loop package namespace return var void while "
-	c.expect(len(validation.IsCIdentifier(c.text())) == 0 && !strings.Contains(reserved, " "+c.text()+" "),
-		`a CEL identifier: letters, digits and "_", not starting with a digit, and no reserved word`)
 }

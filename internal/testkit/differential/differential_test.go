@@ -1,160 +1,103 @@
 //go:build acceptance
 
-// Package differential compares package validate with a real API server, on
-// valid manifests with one field changed.
 package differential
 
 import (
+	"errors"
 	"flag"
-	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/manifest"
-	"github.com/morphcheck/morphcheck/openapi"
-	"github.com/morphcheck/morphcheck/schema"
-	"github.com/morphcheck/morphcheck/validate"
 )
 
 var (
 	seed      = flag.Uint64("seed", 1, "the seed of the mutations")
-	mutants   = flag.Int("mutants", 1500, "how many mutants to try")
+	creates   = flag.Int("creates", 1000, "how many new objects to try")
+	updates   = flag.Int("updates", 1000, "how many updates to try")
 	onlyKinds = flag.String("kinds", "", "mutate only these kinds, with commas between them")
+	gates     = flag.String("feature-gates", "", "the server's flag of that name")
 )
 
 func TestMutantsGetTheServersVerdict(t *testing.T) {
-	api := startServer(t)
-	registry, err := openapi.Load(openapi.Kubernetes(api.release), openapi.Path("testdata/crds"))
-	require.NoError(t, err)
-	for _, crd := range readSamples(t, registry, "testdata/crds/*.yaml") {
-		require.NoError(t, api.client.Post().AbsPath("/apis", crd.kind.APIVersion, crd.kind.Plural).
-			SetHeader("Content-Type", "application/json").Body(encode(crd.value)).Do(t.Context()).Error())
-	}
-	validator := validate.New()
-	check := func(s *sample, resource *tree.Value) diag.List {
-		return validator.Validate((*manifest.Value)(resource), (*schema.Schema)(kinds.NewHandle(s.kind, "")))
-	}
-
-	samples := readSamples(t, registry, "testdata/*.yaml")
+	api := Start(t, "testdata", *gates)
 	if *onlyKinds != "" {
-		samples = slices.DeleteFunc(samples, func(s *sample) bool { return !slices.Contains(strings.Split(*onlyKinds, ","), s.kind.Kind) })
+		api.Samples = slices.DeleteFunc(api.Samples, func(s Request) bool { return !slices.Contains(strings.Split(*onlyKinds, ","), s.Kind.Kind) })
+		require.NotEmpty(t, api.Samples)
 	}
-	require.NotEmpty(t, samples)
-	for _, s := range samples {
-		assert.NoError(t, check(s, s.value).Err())
-		require.EventuallyWithT(t, func(c *assert.CollectT) { // a new CRD takes a moment to be served
-			got, err := api.ask(t.Context(), s.kind, s.value)
-			require.NoError(c, err)
-			require.Zero(c, got)
-		}, 20*time.Second, 100*time.Millisecond)
-	}
+	next := api.Requests(*seed)
+	t.Run("creates", func(t *testing.T) { compare(t, api, *creates, func() Request { return next(false) }) })
+	t.Run("updates", func(t *testing.T) { compare(t, api, *updates, func() Request { return next(true) }) })
+}
 
-	random := rand.New(rand.NewPCG(*seed, 0))
-	var trials, round []trial
-	for len(trials) < *mutants {
-		mutator := newMutator(append(survivors(round, len(samples)), samples...), random)
-		round = make([]trial, min(roundSize, *mutants-len(trials)))
+func compare(t *testing.T, api *Server, count int, next func() Request) {
+	score := tally{limits: map[string]int{}}
+	for score.asked < count { // an update whose old object the server refuses does not count
 		var group errgroup.Group
 		group.SetLimit(4)
-		for i := range round {
-			m := mutator.next()
+		for range count - score.asked {
+			request := next()
 			group.Go(func() error {
-				got, err := api.ask(t.Context(), m.sample.kind, m.resource)
-				round[i] = trial{m, got, check(m.sample, m.resource)}
+				answer, err := api.Ask(t.Context(), request)
+				if err == nil {
+					score.add(t, api.Suite, request, answer)
+				} else if errors.Is(err, ErrNotStored) {
+					return nil
+				}
 				return err
 			})
 		}
 		require.NoError(t, group.Wait())
-		trials = append(trials, round...)
 	}
-	summarise(t, api.release, trials)
+	t.Logf("Kubernetes %s, seed %d: %d of %d agree; the server refuses %d, of which we call %d immutable, and warns of %d; known limits: %v",
+		api.Release, *seed, score.agreed, score.asked, score.refused, score.immutable, score.warned, score.limits)
 }
 
-const (
-	roundSize = 500
-	// Without this limit in bytes, repeated lists would grow with each round.
-	maxGrowth = 200
-)
+type tally struct {
+	sync.Mutex
+	asked, agreed, refused, immutable, warned int
+	limits                                    map[string]int
+}
 
-// survivors returns mutants that both sides accept, to be mutated again. That
-// reaches rules which it takes two or more edits to break.
-func survivors(round []trial, limit int) []*sample {
-	var samples []*sample
-	for _, t := range round {
-		growth := t.resource.JSONSize() - t.sample.value.JSONSize()
-		if t.create+t.apply == "" && len(t.found) == 0 && t.edit != removed && growth < maxGrowth && len(samples) < limit {
-			samples = append(samples, &sample{value: t.resource, kind: t.sample.kind, history: t.String()})
+// add judges an update twice: against the old manifest, and against the server's export of it.
+func (s *tally) add(t *testing.T, suite *Suite, request Request, answer Answer) {
+	found := suite.Judge(request)
+	fault := Disagreement(answer, found)
+	if request.Old = answer.Export; fault == "" && request.Old != nil {
+		found = suite.Judge(request)
+		if fault = Disagreement(answer, found); fault != "" {
+			request.History += "; against the export"
 		}
 	}
-	return samples
-}
-
-// readSamples leaves out the kinds that only a later release serves.
-func readSamples(t *testing.T, registry *schema.Registry, pattern string) []*sample {
-	newest, err := openapi.Load()
-	require.NoError(t, err)
-	files, err := filepath.Glob(pattern)
-	require.NoError(t, err)
-	var samples []*sample
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		require.NoError(t, err)
-		resources, problems := manifest.Parse(file, data)
-		require.Empty(t, problems)
-		for _, resource := range resources {
-			found, err := registry.For(resource)
-			if err != nil {
-				_, err = newest.For(resource)
-				require.NoError(t, err)
-				continue
-			}
-			value := (*tree.Value)(resource)
-			kind := (*kinds.Handle)(found).Kind()
-			if kind.Minor == 31 && value.Dig("spec", "resources", "limits", "cpu") != nil {
-				continue // a pod has resources of its own from 1.32
-			}
-			samples = append(samples, &sample{value: value, kind: kind, history: kind.Kind + " " + resource.Name()})
-		}
+	s.Lock()
+	defer s.Unlock()
+	s.asked++
+	if answer.IsRefused() {
+		s.refused++
 	}
-	return samples
-}
-
-type trial struct {
-	mutant
-	answer
-	found diag.List
-}
-
-// disagreement is empty if there is an error where create and apply both
-// refuse, a warning where one does, and no error otherwise.
-func (t trial) disagreement() string {
-	warned := slices.ContainsFunc(t.found, func(d diag.Diagnostic) bool { return d.Code != diag.CodeDeprecatedAPI })
-	switch both := t.create != "" && t.apply != ""; {
-	case both && !t.found.HasErrors():
-		return "wrongly accepted"
-	case !both && t.found.HasErrors():
-		return "wrongly refused"
-	case t.create+t.apply != "" && !warned:
-		return "no warning"
+	if slices.ContainsFunc(found, func(d diag.Diagnostic) bool { return d.Code == diag.CodeImmutable }) {
+		s.immutable++
 	}
-	return ""
+	if len(answer.Warnings) > 0 {
+		s.warned++
+	}
+	switch limit := knownLimit(answer); {
+	case fault == "":
+		s.agreed++
+	case limit != "" && !found.HasErrors(): // nothing excuses an error for what the server accepts
+		s.limits[limit]++
+	default:
+		t.Errorf("%s: %s", request.History, fault)
+	}
 }
 
-// excuse names the limit, if any, that explains why a refusal was not foreseen.
-// Nothing excuses an error for what the server accepts.
-func (t trial) excuse() string {
+// knownLimit names the limit, if any, that explains why a refusal cannot be foreseen.
+func knownLimit(answer Answer) string {
 	const settings, objects = "depends on the cluster's settings", "depends on other objects"
 	for _, limit := range []struct{ message, reason string }{
 		{"provided port is not in the valid range", settings},
@@ -162,33 +105,13 @@ func (t trial) excuse() string {
 		{"not configured on this cluster", settings},
 		{"not configured for dual-stack", settings},
 		{"already exists", objects},
+		{"admin access to devices requires", objects},
 		// The ServiceAccount admission plugin, which is off here, fills the name in.
 		{"must not be specified when serviceAccountName is not set", settings},
 	} {
-		if !t.found.HasErrors() && strings.Contains(t.create+t.apply, limit.message) {
+		if strings.Contains(answer.Create+answer.Apply, limit.message) {
 			return limit.reason
 		}
 	}
 	return ""
-}
-
-func summarise(t *testing.T, release string, trials []trial) {
-	agreed, refused := 0, 0
-	excused := map[string]int{}
-	for _, trial := range trials {
-		if trial.create != "" && trial.apply != "" {
-			refused++
-		}
-		switch fault, excuse := trial.disagreement(), trial.excuse(); {
-		case fault == "":
-			agreed++
-		case excuse != "":
-			excused[excuse]++
-		default:
-			t.Errorf("%s: %s\n\tcreate: %s\n\tapply: %s\n\tours: %s", fault, trial.mutant,
-				tree.Shorten(trial.create, 600), tree.Shorten(trial.apply, 600), fmt.Sprint(trial.found))
-		}
-	}
-	t.Logf("Kubernetes %s, seed %d: %d of %d mutants agree; the server refuses %d; known limits: %v",
-		release, *seed, agreed, len(trials), refused, excused)
 }

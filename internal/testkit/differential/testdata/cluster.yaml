@@ -165,3 +165,43 @@ spec:
     nominalConcurrencyShares: 10
     lendablePercent: 50
     limitResponse: {type: Queue, queuing: {queues: 16, handSize: 4, queueLengthLimit: 50}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata: {name: glaze}
+spec:
+  reinvocationPolicy: Never
+  matchConstraints:
+    resourceRules: [{apiGroups: [bakery.example.com], apiVersions: [v1], operations: [CREATE], resources: [cakes]}]
+  matchConditions: [{name: plain, expression: "!has(object.glaze)"}]
+  variables: [{name: glaze, expression: '"sugar"'}]
+  mutations:
+    - patchType: ApplyConfiguration
+      applyConfiguration: {expression: "Object{glaze: variables.glaze}"}
+    - patchType: JSONPatch
+      jsonPatch: {expression: '[JSONPatch{op: "add", path: "/shiny", value: true}]'}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicyBinding
+metadata: {name: glaze}
+spec:
+  policyName: glaze
+  matchResources:
+    resourceRules: [{apiGroups: [bakery.example.com], apiVersions: [v1], operations: [UPDATE], resources: [cakes]}]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: cakes.bakery.example.com}
+spec:
+  group: bakery.example.com
+  scope: Namespaced
+  names: {plural: cakes, kind: Cake}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            baked: {type: string, format: date, x-kubernetes-validations: [{rule: self == oldSelf}]}

@@ -259,3 +259,54 @@ template:
       - {name: scaleio, scaleIO: {gateway: "https://example.com", system: one, volumeName: loaves, secretRef: {name: scale}}}
       - {name: storageos, storageos: {volumeName: loaves, volumeNamespace: bakery, secretRef: {name: os}}}
       - {name: vsphere, vsphereVolume: {volumePath: "[store] loaves.vmdk"}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: waiting}
+spec:
+  schedulingGates: [{name: example.com/flour}, {name: example.com/yeast}]
+  nodeSelector: {example.com/zone: north}
+  tolerations: [{key: hot, operator: Exists, effect: NoExecute, tolerationSeconds: 60}]
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms: [{matchExpressions: [{key: example.com/floor, operator: In, values: [low]}]}]
+  containers: [{name: main, image: main}]
+---
+apiVersion: v1
+kind: PodTemplate
+metadata: {name: annotated}
+template:
+  metadata:
+    annotations:
+      seccomp.security.alpha.kubernetes.io/pod: docker/default
+      container.seccomp.security.alpha.kubernetes.io/main: localhost/bake.json
+      container.apparmor.security.beta.kubernetes.io/main: runtime/default
+      scheduler.alpha.kubernetes.io/tolerations: '[{"key": "hot", "operator": "Exists"}]'
+  spec:
+    securityContext: {seccompProfile: {type: RuntimeDefault}, appArmorProfile: {type: RuntimeDefault}}
+    containers:
+      - {name: main, image: main, securityContext: {seccompProfile: {type: Localhost, localhostProfile: bake.json}}}
+---
+apiVersion: v1
+kind: PodTemplate
+metadata: {name: recent}
+template:
+  spec:
+    os: {name: linux}
+    hostnameOverride: oven.example.com
+    volumes:
+      - {name: scratch, emptyDir: {}}
+      - name: identity
+        projected:
+          sources:
+            - clusterTrustBundle: {signerName: example.com/guild, labelSelector: {matchLabels: {age: new}}, path: roots.pem}
+            - clusterTrustBundle: {name: "example.com:guild:roots", path: guild.pem}
+            - podCertificate: {signerName: example.com/guild, keyType: ED25519, maxExpirationSeconds: 7200, keyPath: key.pem, certificateChainPath: chain.pem}
+    containers:
+      - name: main
+        image: main
+        lifecycle: {stopSignal: SIGINT}
+        restartPolicy: Never
+        restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [3]}}]
+        env: [{name: HEAT, valueFrom: {fileKeyRef: {volumeName: scratch, path: heat.env, key: HEAT}}}]

@@ -164,3 +164,27 @@ spec:
   minAvailable: 50%
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector: {matchLabels: {app: shop}}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: resting}
+spec:
+  suspend: true
+  template:
+    metadata: {labels: {app: dough}}
+    spec:
+      restartPolicy: Never
+      nodeSelector: {example.com/zone: north}
+      tolerations: [{key: cool, operator: Exists}]
+      containers: [{name: main, image: main, resources: {requests: {cpu: 1}}}]
+---
+apiVersion: autoscaling/v1
+kind: HorizontalPodAutoscaler
+metadata:
+  name: annotated
+  annotations:
+    autoscaling.alpha.kubernetes.io/metrics: '[{"type": "Pods", "pods": {"metricName": "orders", "targetAverageValue": "5"}}]'
+    autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": {"Policies": [{"Type": "Pods", "Value": 1, "PeriodSeconds": 60}]}}'
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: counter}
+  maxReplicas: 3

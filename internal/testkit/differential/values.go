@@ -1,5 +1,3 @@
-//go:build acceptance
-
 package differential
 
 import "strings"
@@ -12,7 +10,8 @@ func edgeTexts() []string {
 		"a/b", "a/b/c", "/", "/a", "/a/", "a/", "/a//b", "a/../b", "/a/..", "a:b", "a=b", "a%2Fb", "*", "*.a.b", "a.*", "*/*", "é", "$(A)", "{}", "[]",
 		"example.com/a", "Example.com/A", "kubernetes.io/a", "None", "true", "0%", "50%", "101%", "v1", "apps/v1",
 		"10.0.0.1", "010.0.0.1", "0.0.0.0", "127.0.0.1", "169.254.0.1", "2001:db8::1", "::ffff:10.0.0.1", "10.0.0.0/8", "10.1.2.3/16", "2001:db8::/64",
-		"http://example.com", "https://example.com?a=b", "system-a", "Always", "Never", "localhost/a", "unconfined",
+		"http://example.com", "https://example.com?a=b", "system-a", "Always", "Never", "localhost/a", "unconfined", "runtime/default",
+		"beta.kubernetes.io/os", "node-role.kubernetes.io/master", "2001:DB8::1", `a\b`, "1.2.3", "TZ=UTC 0 0 * * *", "a.static.k8s.io", "catch-all",
 	}
 	for _, length := range []int{15, 16, 52, 53, 62, 63, 64, 253, 254, 300} {
 		texts = append(texts, strings.Repeat("a", length))
@@ -39,6 +38,10 @@ func edgeKeys() []string {
 		"kubernetes.io/config.mirror", "controller.kubernetes.io/pod-deletion-cost", "scheduler.alpha.kubernetes.io/tolerations",
 		"seccomp.security.alpha.kubernetes.io/pod", "container.apparmor.security.beta.kubernetes.io/main",
 		"service.beta.kubernetes.io/load-balancer-source-ranges", "service.kubernetes.io/topology-aware-hints",
+		"container.seccomp.security.alpha.kubernetes.io/main", "scheduler.alpha.kubernetes.io/critical-pod", "beta.kubernetes.io/arch",
+		"volume.beta.kubernetes.io/storage-class", "volume.beta.kubernetes.io/mount-options", "kubernetes.io/ingress.class",
+		"kubernetes.io/enforce-mountable-secrets", "scheduler.alpha.kubernetes.io/taints", "scheduler.alpha.kubernetes.io/preferAvoidPods",
+		"scheduling.k8s.io/workload-name",
 	}
 }
 

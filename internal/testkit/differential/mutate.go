@@ -1,5 +1,3 @@
-//go:build acceptance
-
 package differential
 
 import (
@@ -15,10 +13,8 @@ import (
 
 // sample is a manifest that the server accepts.
 type sample struct {
-	value   *tree.Value
-	kind    *kinds.Kind
-	history string        // its name, and the edits that led to it
-	texts   []*tree.Value // all that it holds, to make clashes and references with
+	Request
+	texts []*tree.Value // all that it holds, to make clashes and references with
 }
 
 // site is a place to mutate. Its value is nil for a declared field that is absent.
@@ -42,30 +38,16 @@ func (s site) donorKey() string {
 	return ""
 }
 
-const removed = "removed"
-
-// mutant is a sample with one edit.
-type mutant struct {
-	site
-	edit     string
-	resource *tree.Value
-}
-
-func (m mutant) String() string {
-	return fmt.Sprintf("%s; %s %s", m.sample.history, m.path, m.edit)
-}
-
 type mutator struct {
 	random          *rand.Rand
 	present, absent []site
 	donors          map[string][]*tree.Value
 }
 
-func newMutator(samples []*sample, random *rand.Rand) *mutator {
+func newMutator(samples []Request, random *rand.Rand) *mutator {
 	m := &mutator{random: random, donors: map[string][]*tree.Value{}}
 	for _, s := range samples {
-		s.texts = nil
-		m.survey(site{sample: s, node: s.kind.Root, value: s.value.Without("apiVersion", "kind")})
+		m.survey(site{sample: &sample{Request: s}, node: s.Kind.Root, value: s.Object.Without("apiVersion", "kind")})
 	}
 	return m
 }
@@ -98,17 +80,21 @@ func pick[T any](m *mutator, choices []T) T { return choices[m.random.IntN(len(c
 
 func (m *mutator) chance(percent int) bool { return m.random.IntN(100) < percent }
 
-func (m *mutator) next() mutant {
+// next returns a sample, and the same with one edit.
+func (m *mutator) next() (original, mutant Request) {
 	s := pick(m, m.present)
 	if m.chance(30) {
 		s = pick(m, m.absent)
 	}
 	value := m.change(s)
-	edit := removed
+	edit := "removed"
 	if value != nil {
-		edit = "set to " + tree.Shorten(string(encode(value)), 400)
+		edit = "set to " + tree.Shorten(string(Encode(value)), 400)
 	}
-	return mutant{s, edit, replace(s.sample.value, s.path, value)}
+	original = s.sample.Request
+	return original, Request{
+		Kind: original.Kind, Object: Replace(original.Object, s.path, value), History: fmt.Sprintf("%s; %s %s", original.History, s.path, edit),
+	}
 }
 
 // change returns a site's new value, or nil to remove it.
@@ -210,20 +196,20 @@ func (m *mutator) inventCollection(s site) *tree.Value {
 	return s.value
 }
 
-// replace returns the tree with another value at path, or with none.
-func replace(v *tree.Value, path diag.Path, value *tree.Value) *tree.Value {
+// Replace returns the tree with another value at path, or with none.
+func Replace(v *tree.Value, path diag.Path, value *tree.Value) *tree.Value {
 	if len(path) == 0 {
 		return value
 	}
 	if i, isIndex := path[0].Index(); isIndex {
 		items := slices.Clone(v.Items())
-		if items[i] = replace(items[i], path[1:], value); items[i] == nil {
+		if items[i] = Replace(items[i], path[1:], value); items[i] == nil {
 			items = slices.Delete(items, i, i+1)
 		}
 		return tree.NewList(items, tree.Pos{})
 	}
 	key, _ := path[0].Key()
-	if value = replace(v.Get(key), path[1:], value); value == nil {
+	if value = Replace(v.Get(key), path[1:], value); value == nil {
 		return v.Without(key)
 	}
 	return v.With(key, value)
