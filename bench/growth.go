@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +18,17 @@ type dimension struct {
 	usual    int
 	exitCode int
 	write    func(folder string, size int) error
+	// command comes before the input. In it, BASE stands for a folder beside the input.
+	command string
+}
+
+// arguments returns the command line for an input that was written to a folder.
+func (d dimension) arguments(folder string) []string {
+	arguments := strings.Fields(d.command)
+	for i := range arguments {
+		arguments[i] = strings.Replace(arguments[i], "BASE", filepath.Join(folder, "base"), 1)
+	}
+	return append(arguments, "--crd", filepath.Join(folder, "crds"), filepath.Join(folder, "input"))
 }
 
 const thingHeader = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\nspec:\n"
@@ -25,6 +38,7 @@ const thingSchema = `{"type": "object", "properties": {
 	"set": {"type": "array", "x-kubernetes-list-type": "set", "items": {"type": "string"}},
 	"keyed": {"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"],
 		"items": {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}, "size": {"type": "integer", "default": 1}}}},
+	"ruled": {"type": "array", "items": {"type": "integer"}, "x-kubernetes-validations": [{"rule": "self.all(a, a >= 0)"}]},
 	"free": {"x-kubernetes-preserve-unknown-fields": true}}}`
 
 func repeat(format string, count int) string {
@@ -53,6 +67,35 @@ func thing(field, itemFormat string) func(string, int) error {
 	return oneFile("thing.yaml", func(size int) string { return thingHeader + "  " + field + ":\n" + repeat(itemFormat, size) })
 }
 
+// withBase also writes a base, in which each item has another size.
+func withBase(write func(string, int) error) func(string, int) error {
+	return func(folder string, size int) error {
+		if err := write(folder, size); err != nil {
+			return err
+		}
+		text, err := os.ReadFile(filepath.Join(folder, "input", "thing.yaml"))
+		if err != nil {
+			return err
+		}
+		return writeFile(filepath.Join(folder, "base", "thing.yaml"), bytes.ReplaceAll(text, []byte("size: 2"), []byte("size: 3")))
+	}
+}
+
+// misspellings returns keys of a fixed seed, each near the names of a few fields.
+func misspellings(count int) string {
+	random := rand.New(rand.NewPCG(1, 1))
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "  %s%d: 1\n", []string{"map", "set", "keyed", "free"}[random.IntN(4)], i)
+	}
+	return text.String()
+}
+
+func manifestBlock(count, spec string) string {
+	return "resource \"morph_manifest\" \"a\" {\n  count = " + count + "\n  manifest = {\n    apiVersion = \"example.com/v1\"\n    kind = \"Thing\"\n" +
+		"    metadata = { name = \"a${count.index}\" }\n    spec = {\n      " + spec + "\n    }\n  }\n}\n"
+}
+
 func writeResources(folder string, size int) error {
 	text, err := os.ReadFile("examples/manifests/shop.yaml")
 	if err != nil {
@@ -78,20 +121,31 @@ func writeCRDs(folder string, size int) error {
 }
 
 func dimensions() []dimension {
+	sized := thing("keyed", "  - {name: item%d, size: 2}\n")
 	return []dimension{
-		{"Resources, in files of 100", 10_000, 0, writeResources},
-		{"Resources, in one file", 10_000, 0, oneFile("all.yaml", func(size int) string { return repeat(thingHeader+"  set: [a%d]\n---\n", size) })},
-		{"CRDs, each one used", 100, 0, writeCRDs},
-		{"Keys in one map", 10_000, 0, thing("map", "    key%d: value\n")},
-		{"Items in one keyed list", 10_000, 0, thing("keyed", "  - name: item%d\n")},
-		{"Items in one set", 10_000, 0, thing("set", "  - item%d\n")},
-		{"Errors in one file", 10_000, 1, thing("keyed", "  - nmae: item%d\n")},
-		{"Levels of nesting", 990, 0, oneFile("deep.yaml", func(size int) string {
+		{name: "Resources, in files of 100", usual: 10_000, write: writeResources},
+		{name: "Resources, in one file", usual: 10_000, write: oneFile("all.yaml", func(size int) string {
+			return repeat(strings.Replace(thingHeader, "name: a", "name: a%d", 1)+"  set: [a]\n---\n", size)
+		})},
+		{name: "CRDs, each one used", usual: 100, write: writeCRDs},
+		{name: "Keys in one map", usual: 10_000, write: thing("map", "    key%d: value\n")},
+		{name: "Items in one keyed list", usual: 10_000, write: thing("keyed", "  - name: item%d\n")},
+		{name: "Items in one set", usual: 10_000, write: thing("set", "  - item%d\n")},
+		{name: "Items under a CEL `all`", usual: 9000, write: thing("ruled", "  - %d\n")},
+		{name: "Items of an update", usual: 5000, write: withBase(sized), command: "--base BASE"},
+		{name: "Changes in a `diff`", usual: 5000, exitCode: 1, write: withBase(sized), command: "diff BASE"},
+		{name: "Items in a `dry-run`", usual: 5000, write: sized, command: "dry-run"},
+		{name: "Errors in one file", usual: 5000, exitCode: 1, write: thing("keyed", "  - nmae: item%d\n")},
+		{name: "Unknown fields in one object", usual: 5000, exitCode: 1, write: oneFile("thing.yaml", func(size int) string { return thingHeader + misspellings(size) })},
+		{name: "Repeated keys in a List", usual: 5000, write: oneFile("list.yaml", func(size int) string {
+			return "apiVersion: v1\nkind: List\nitems:\n" + repeat("- {apiVersion: v1, kind: ConfigMap, metadata: {name: a%d}, data: {a: b, a: c}}\n", size)
+		})},
+		{name: "Levels of nesting", usual: 990, write: oneFile("deep.yaml", func(size int) string {
 			return thingHeader + "  free: " + strings.Repeat("{a: ", size) + "1" + strings.Repeat("}", size) + "\n"
 		})},
-		{"Instances of one for_each", 1000, 0, oneFile("main.tf", func(size int) string {
-			return "resource \"morph_manifest\" \"a\" {\n  for_each = toset([" + repeat(`"name%d", `, size) + "])\n" +
-				"  manifest = { apiVersion = \"example.com/v1\", kind = \"Thing\", metadata = { name = each.key, namespace = \"a\" } }\n}\n"
+		{name: "Instances of one `count`", usual: 1000, write: oneFile("main.tf", func(size int) string { return manifestBlock(fmt.Sprint(size), `set = ["a"]`) })},
+		{name: "Lines with `$` and `%` in a heredoc", usual: 10_000, write: oneFile("main.tf", func(size int) string {
+			return manifestBlock("1", "free = <<END\n"+repeat("$a %%b %d\n", size)+"END")
 		})},
 	}
 }
@@ -111,7 +165,7 @@ func printGrowth(work string) error {
 			}
 			runs := make([]cost, 3)
 			for k := range runs {
-				if runs[k], err = measure(d.exitCode, morphcheck, "--crd", filepath.Join(folder, "crds"), filepath.Join(folder, "input")); err != nil {
+				if runs[k], err = measure(d.exitCode, morphcheck, d.arguments(folder)...); err != nil {
 					return err
 				}
 			}

@@ -1,7 +1,7 @@
 // Command bench prints the figures of docs/performance.md. Run it from the root of
 // the repository:
 //
-//	go run ./bench [-corpus FOLDER] [crds] [growth] [race]
+//	go run ./bench [-corpus FOLDER] [crds] [growth] [race] [cluster]
 //
 // The Go benchmarks beside it time the library's calls.
 package main
@@ -26,7 +26,7 @@ func main() {
 }
 
 func run(corpus string, parts []string) error {
-	known := []string{"growth", "race", "crds"}
+	known := []string{"growth", "race", "cluster", "crds"}
 	if len(parts) == 0 {
 		parts = known
 	}
@@ -42,6 +42,8 @@ func run(corpus string, parts []string) error {
 			err = fmt.Errorf("no part %q: choose from %v", part, known)
 		case part == "crds":
 			err = printCRDs(work)
+		case part == "cluster":
+			err = printCluster(work)
 		case part == "growth":
 			err = printGrowth(work)
 		default:

@@ -17,7 +17,7 @@ import (
 )
 
 func TestStoriesAgreeWithARealServer(t *testing.T) {
-	cluster := testcluster.Start(t)
+	cluster := testcluster.Start(t, "PodSecurity")
 	inNamespace := func(text string, i int) []*tree.Value {
 		return in.Values(t, strings.ReplaceAll(text, "NS", fmt.Sprintf("story%d", i)))
 	}

@@ -11,7 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,9 +44,10 @@ type Cluster struct {
 }
 
 // Start returns an empty cluster that is ready for requests, and stops it when
-// the test ends.
-func Start(t testing.TB) *Cluster {
+// the test ends. It runs those of the disabled admission plugins that are named.
+func Start(t testing.TB, admission ...string) *Cluster {
 	t.Helper()
+	disabled := slices.DeleteFunc(strings.Split(disabledAdmission, ","), func(plugin string) bool { return slices.Contains(admission, plugin) })
 	for _, program := range []string{"etcd", "kube-apiserver"} {
 		if _, err := exec.LookPath(program); err != nil {
 			t.Fatalf("%s is not on PATH; run this test as: scripts/with-cluster go test -tags acceptance ./...", program)
@@ -79,7 +82,7 @@ func Start(t testing.TB) *Cluster {
 		"--service-account-key-file", signingKeyFile, "--service-account-signing-key-file", signingKeyFile,
 		"--service-account-issuer", "https://localhost",
 		"--service-cluster-ip-range", "10.96.0.0/12", "--endpoint-reconciler-type", "none",
-		"--allow-privileged", "--disable-admission-plugins", disabledAdmission)
+		"--allow-privileged", "--disable-admission-plugins", strings.Join(disabled, ","))
 
 	cluster := &Cluster{
 		Config: &rest.Config{
