@@ -1,6 +1,7 @@
 package celeval
 
 import (
+	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/common"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -12,7 +13,9 @@ type schema struct {
 	node       *kinds.Node
 	limits     kinds.Constraints
 	properties map[string]common.Schema
-	element    *schema
+	// escaped holds the names that a rule spells otherwise, by that spelling.
+	escaped map[string]string
+	element *schema
 }
 
 // SchemaOf returns the schema of a node, which is nil for a free-form value.
@@ -33,6 +36,12 @@ func schemaOf(node *kinds.Node) *schema {
 		v.properties = make(map[string]common.Schema, len(node.Properties))
 	}
 	for _, property := range node.Properties {
+		if spelling, _ := apiservercel.Escape(property.Name); spelling != property.Name && spelling != "" {
+			if v.escaped == nil {
+				v.escaped = map[string]string{}
+			}
+			v.escaped[spelling] = property.Name
+		}
 		if node.Resource && property.Name == "metadata" {
 			v.properties[property.Name] = metadataSchema()
 		} else {

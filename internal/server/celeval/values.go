@@ -3,12 +3,10 @@ package celeval
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-	apiservercel "k8s.io/apiserver/pkg/cel"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -92,12 +90,11 @@ func (o *object) Find(key ref.Val) (ref.Val, bool) {
 
 // property returns the field that a rule spells so, and its schema or nil.
 func (v *schema) property(spelling string) (string, *schema) {
-	name := spelling
-	if strings.Contains(spelling, "__") {
-		name, _ = apiservercel.Unescape(spelling)
+	if name, isEscaped := v.escaped[spelling]; isEscaped {
+		spelling = name
 	}
-	of, _ := v.properties[name].(*schema)
-	return name, of
+	of, _ := v.properties[spelling].(*schema)
+	return spelling, of
 }
 
 func (o *object) Get(key ref.Val) ref.Val {

@@ -2,6 +2,7 @@ package yamljson
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -44,12 +45,27 @@ func readQuickly(text string, start tree.Pos) (*tree.Value, bool) {
 	if !ordinary || start.Column != 1 {
 		return nil, false
 	}
-	q := quick{text: text, file: start.File, isASCII: isASCII, line: start.Line - 1, lineEnd: -1, fields: make([]tree.Field, 0, 24)}
+	q, _ := idleQuickReaders.Get().(*quick)
+	defer q.release()
+	*q = quick{text: text, file: start.File, isASCII: isASCII, line: start.Line - 1, lineEnd: -1, fields: q.fields, items: q.items}
 	if q.content(); q.indent < 0 {
 		return nil, !q.gaveUp
 	}
 	value := q.mapping(q.pos())
 	return value, !q.gaveUp && q.indent < 0
+}
+
+var idleQuickReaders = sync.Pool{New: func() any { return new(quick) }}
+
+// release keeps the two stacks for the next document, unless a large one has grown them.
+func (q *quick) release() {
+	const ordinary = 128
+	if cap(q.fields) <= ordinary && cap(q.items) <= ordinary {
+		clear(q.fields[:cap(q.fields)])
+		clear(q.items[:cap(q.items)])
+		*q = quick{fields: q.fields[:0], items: q.items[:0]}
+		idleQuickReaders.Put(q)
+	}
 }
 
 // survey reports whether the only blanks are spaces and "\n", and all else is printable.

@@ -87,6 +87,9 @@ func plainNumber(text string, pos tree.Pos) *tree.Value {
 	case first != '+' && first != '-' && (first < '0' || first > '9'):
 		return nil
 	}
+	if strings.Count(text, ".") > 1 || strings.ContainsAny(text, ":/ %") || !strings.ContainsAny(text[len(text)-1:], "0123456789abcdefABCDEF._") {
+		return nil // an address, a version or a quantity, at less cost than a failed parse
+	}
 	digits := strings.ReplaceAll(text, "_", "")
 	if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		return tree.NewInt(n, pos)

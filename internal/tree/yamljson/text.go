@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,10 +26,9 @@ func Text(data []byte) ([]byte, error) { return new(Buffer).Read(bytes.NewReader
 
 // Buffer reads one file after another into the same memory. The zero Buffer is
 // ready; each text is good until the next call.
-type Buffer struct {
-	text   bytes.Buffer
-	source *bufio.Reader
-}
+type Buffer struct{ text bytes.Buffer }
+
+var idleReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, readSize) }}
 
 // NewBuffer returns a buffer that need not grow for files up to a size.
 func NewBuffer(size int) *Buffer { return &Buffer{text: *bytes.NewBuffer(make([]byte, 0, size))} }
@@ -42,12 +42,11 @@ func (b *Buffer) Read(r io.Reader) ([]byte, error) {
 	if b.text.Reset(); b.text.Cap() < int(size)+bytes.MinRead {
 		b.text = NewBuffer(int(size) + bytes.MinRead).text
 	}
-	if b.source == nil {
-		b.source = bufio.NewReaderSize(nil, min(b.text.Cap(), readSize))
-	}
+	source, _ := idleReaders.Get().(*bufio.Reader)
+	defer idleReaders.Put(source)
 	limited := &io.LimitedReader{R: r, N: MaxFileSize + 1}
-	b.source.Reset(limited)
-	if _, err := b.text.ReadFrom(transform.NewReader(b.source, unicode.BOMOverride(transform.Nop))); err != nil {
+	source.Reset(limited)
+	if _, err := b.text.ReadFrom(transform.NewReader(source, unicode.BOMOverride(transform.Nop))); err != nil {
 		return nil, err
 	}
 	if limited.N == 0 {
