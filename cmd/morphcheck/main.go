@@ -8,10 +8,10 @@ import (
 	"os"
 
 	"github.com/morphcheck/morphcheck/internal/cli"
+	_ "github.com/morphcheck/morphcheck/internal/cli/gctuning" // for its effect
 )
 
 func main() {
-	cli.TuneGC()
 	// Kustomize's library prints its own notices, with no place, once for each build.
 	stderr := os.Stderr
 	os.Stderr = nil

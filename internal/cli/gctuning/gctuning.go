@@ -1,4 +1,10 @@
-package cli
+// Package gctuning trades a fixed amount of memory for speed, unless GOGC is set.
+// Nearly all that a run allocates is a document's parse, and is garbage at once. A high
+// GC percent would do the same, but would multiply the memory of a large input.
+//
+// The command imports it for its effect. With few imports of its own it starts before
+// the large libraries, whose start-up would otherwise cause a collection.
+package gctuning
 
 import (
 	"os"
@@ -9,15 +15,12 @@ import (
 
 const (
 	// garbageRoom is how much garbage may gather between collections, at the least.
-	garbageRoom = 64 << 20
+	garbageRoom = 104 << 20
 	// smallestHeap is the size that Go takes for the live heap until it is larger.
 	smallestHeap = 4 << 20
 )
 
-// TuneGC trades a fixed amount of memory for speed, unless GOGC is set. Nearly all
-// that a run allocates is a document's parse, and is garbage at once. A high GC
-// percent would do the same, but would multiply the memory of a large input.
-func TuneGC() {
+func init() {
 	if os.Getenv("GOGC") == "" {
 		allowGarbage(smallestHeap)
 	}
