@@ -8,6 +8,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -137,6 +138,9 @@ func (d decider) send(value *tree.Value, as operation) input.Verdict {
 	if d.resource.WriteOnly != nil { // the merge needs the schema
 		request.Value = client.WithWriteOnly(value, d.resource.WriteOnly, root)
 		verdict = d.judge(request)
+	}
+	if verdict.Old.IsSensitive() { // a finding may name a key that only the stored object has
+		source.Redact(verdict.Old, root, verdict.Diagnostics)
 	}
 	verdict.Diagnostics = append(d.resource.CheckDeclared(value, root), verdict.Diagnostics...)
 	return verdict

@@ -39,6 +39,8 @@ type Input struct {
 	broken map[*input.File]diag.Diagnostic
 	// firmErrors maps a firmQuestion to a func() map[errorKey]bool.
 	firmErrors sync.Map
+	// seenLines maps a line to the *sync.Once that has looked for a Secret on it.
+	seenLines sync.Map
 }
 
 type instance struct {
@@ -182,12 +184,15 @@ func (in *Input) unparsed(problem diag.Diagnostic) input.Resource {
 }
 
 func (in *Input) convert(each instance, lines *source.Lines) input.Resource {
-	resource := input.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Value: each.resource.Stored(), Lines: lines,
-		Decide: func(judge input.Judge) input.Verdict { return decider{in, each, judge}.decide() }}
-	if !each.resource.Sensitive {
-		resource.Excerpts = func() *source.Lines { return lines }
-	}
-	return resource
+	return input.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Value: each.resource.Stored(), Lines: lines,
+		Excerpts: func() *source.Lines { return excerptsOf(each.resource, lines) },
+		Decide: func(judge input.Judge) input.Verdict {
+			verdict := decider{in, each, judge}.decide()
+			if !each.resource.Sensitive {
+				in.hideWrittenSecrets(lines, verdict.Diagnostics)
+			}
+			return verdict
+		}}
 }
 
 // Planned returns the resources of a document if it is the output of "terraform
