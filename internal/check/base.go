@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -22,11 +23,20 @@ type base struct {
 	// registry has the CRDs among the objects.
 	registry *kinds.Registry
 	notes    []string
+	// current returns the objects that each checked file has now.
+	current func() map[objectInFile]bool
+}
+
+type objectInFile struct {
+	objectKey
+	file string
 }
 
 type baseObject struct {
 	value *tree.Value
 	file  *input.File
+	// isFromRevision is set if file is an older version of one that is checked.
+	isFromRevision bool
 }
 
 // loadBase reads --base, and the checked paths as an older revision has them.
@@ -43,6 +53,13 @@ func (r *Run) loadBase(paths []string) (*base, error) {
 		return nil, err
 	}
 	b := &base{objects: map[objectKey][]baseObject{}}
+	b.current = sync.OnceValue(func() map[objectInFile]bool {
+		objects := map[objectInFile]bool{}
+		_ = eachResource(r.files, func(file *input.File, resource *input.Resource) { // an unreadable file fails when it is judged
+			objects[objectInFile{namespacedKeyOf(resource.Value), file.Absolute}] = true
+		})
+		return objects
+	})
 	options.Arrays, options.AllowAbsent, options.WholeProject = true, false, false
 	if err := b.read(options.Base, options, r.filters, schemas); err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
@@ -69,7 +86,7 @@ func (b *base) read(paths []string, options Options, filters filters, schemas *l
 	var broken []string
 	err = eachResource(files, func(file *input.File, resource *input.Resource) {
 		if resource.Value != nil && !resource.IsPatch {
-			b.add(filters.withUnknowns(resource.Value), file)
+			b.add(baseObject{filters.withUnknowns(resource.Value), file, !options.FS.IsDisk()})
 		} else if resource.Found.HasErrors() {
 			broken = append(broken, resource.Found[0].Position.String())
 		}
@@ -80,9 +97,9 @@ func (b *base) read(paths []string, options Options, filters filters, schemas *l
 	return err
 }
 
-func (b *base) add(value *tree.Value, file *input.File) {
-	if key := keyOf(value); key.name != "" {
-		b.objects[key], b.all = append(b.objects[key], baseObject{value, file}), append(b.all, value)
+func (b *base) add(object baseObject) {
+	if key := keyOf(object.value); key.name != "" {
+		b.objects[key], b.all = append(b.objects[key], object), append(b.all, object.value)
 	}
 }
 
@@ -102,6 +119,12 @@ func (b *base) find(value *tree.Value, kind *kinds.Kind, file *input.File) (old 
 		if kind.Scope == kinds.ClusterScoped || inSameNamespace(object.value, value) {
 			candidates = append(candidates, object)
 		}
+	}
+	if !slices.ContainsFunc(candidates, func(object baseObject) bool { return object.file.Absolute == file.Absolute }) {
+		// An object that still stands where it stood has not moved here: this one is for another cluster.
+		candidates = slices.DeleteFunc(candidates, func(object baseObject) bool {
+			return object.isFromRevision && b.current()[objectInFile{namespacedKeyOf(object.value), object.file.Absolute}]
+		})
 	}
 	if len(candidates) == 0 {
 		return nil, false

@@ -19,6 +19,7 @@ func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
 		}
 	}
 	words := []string{"morphcheck", "explain"}
+	isPulled := !handle.Kind().Builtin && handle.File() == "" && handle.SchemaFolder() == ""
 	if file := handle.File(); file != "" {
 		words = append(words, "--crd", ShellWord(r.sourceOf(file)))
 	} else if folder := handle.SchemaFolder(); folder != "" {
@@ -29,7 +30,11 @@ func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
 	if unknown.Suggestion != "" {
 		action = "rename it"
 	}
-	return action + ", or list the fields with: " + strings.Join(words, " ")
+	help := action + ", or list the fields with: " + strings.Join(words, " ")
+	if isPulled && unknown.Suggestion == "" {
+		help += "; if the field is new, get a newer schema with pull-crds --refresh --from"
+	}
+	return help
 }
 
 // sourceOf returns the --crd path that a schema's file was found under. A CRD

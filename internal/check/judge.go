@@ -42,6 +42,13 @@ type origin struct {
 // judge answers a request.
 func (r *Run) judge(from origin, request input.Request) input.Verdict {
 	verdict := r.ask(from, request)
+	for i := 0; r.files.SetLater != nil && request.Client == nil && i < len(verdict.Diagnostics); i++ {
+		if found := &verdict.Diagnostics[i]; found.Code == diag.CodeRequired && found.Severity == diag.Error {
+			if patch, isSet := r.files.SetLater(verdict.Value, found.Path); isSet {
+				found.Severity, found.Message = diag.Warning, fmt.Sprintf("%s (unless the patch at %s:%d sets it)", found.Message, patch.File, patch.Line)
+			}
+		}
+	}
 	if len(request.Found) > 0 && (verdict.Schema != nil || len(verdict.Diagnostics) > 0) {
 		verdict.Diagnostics = append(verdict.Diagnostics, source.Redact(request.Value, verdict.Schema.Node(), slices.Clone(request.Found))...)
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check/input"
@@ -23,6 +24,9 @@ import (
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
+
+// mostFindings bounds the time and the output that one file can take.
+const mostFindings = 200_000
 
 // Options are the command's flags.
 type Options struct {
@@ -143,6 +147,7 @@ func (r *Run) Problems() diag.List { return r.registry.Problems() }
 
 // judged is a batch with the result of each of its resources.
 type judged struct {
+	file      *input.File
 	resources []input.Resource
 	results   []Result
 }
@@ -168,42 +173,54 @@ func (r *Run) newTally() *tally {
 
 func (r *Run) each(pass func(Result)) error {
 	var unreadable []error
-	objects, empty := firstLines{}, true
-	schedule(r.files, r.judgeBatch, func(batch judged) {
+	objects, empty, findings := firstLines{}, true, 0
+	var refused atomic.Pointer[input.File] // the file that is past the limit of findings
+	schedule(r.files, func(file *input.File, resources []input.Resource) judged {
+		if refused.Load() == file {
+			return judged{}
+		}
+		return r.judgeBatch(file, resources)
+	}, func(batch judged) {
 		for i, result := range batch.results {
+			if refused.Load() == batch.file {
+				return
+			}
 			if resource := &batch.resources[i]; resource.WarnIfRepeated {
 				r.report(&result, resource, objects.repeated(&result))
 			}
 			pass(result)
-			empty = false
+			if empty, findings = false, findings+len(result.Diagnostics); findings > mostFindings {
+				refused.Store(batch.file)
+				pass(failed(result.File, result.Line, fmt.Sprintf("the file has more than the limit of %d findings, so the rest of it is not checked", mostFindings)))
+			}
 		}
 	}, func(file *input.File, err error) {
 		if err != nil {
 			unreadable = append(unreadable, input.Unreadable(file.Name, err))
-			pass(Result{File: file.Name, Line: 1, Status: Invalid, Diagnostics: []Diagnostic{{
-				Diagnostic: input.Failure(diag.CodeSyntax, input.Start(file.Name), "cannot read the file: "+source.Cause(err).Error()).Found[0]}}})
+			pass(failed(file.Name, 1, "cannot read the file: "+source.Cause(err).Error()))
 		} else if empty {
 			pass(Result{File: file.Name, Status: Ignored, Reason: cmp.Or(file.Ignored, "holds no Kubernetes resource")})
 		}
-		if empty = true; len(objects) > 0 {
+		if empty, findings = true, 0; len(objects) > 0 {
 			objects = firstLines{}
 		}
 	})
 	return errors.Join(unreadable...)
 }
 
-func (r *Run) judgeBatch(file *input.File, resources []input.Resource) judged {
-	results := make([]Result, len(resources))
-	from := origin{file: file}
-	judge := func(request input.Request) input.Verdict { return r.judge(from, request) }
-	for i := range resources {
-		from.root = resources[i].Root
-		results[i] = r.result(&resources[i], r.decide(&resources[i], judge))
-	}
-	return judged{resources, results}
+func failed(file string, line int, message string) Result {
+	found := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeSyntax, Position: diag.Position{File: file, Line: line, Column: 1}, Message: message}
+	return Result{File: file, Line: line, Status: Invalid, Diagnostics: []Diagnostic{{Diagnostic: found}}}
 }
 
-// NewGlob is [input.NewGlob].
-func NewGlob(pattern, base string, anchored bool) (input.Glob, error) {
-	return input.NewGlob(pattern, base, anchored)
+func (r *Run) judgeBatch(file *input.File, resources []input.Resource) judged {
+	results := make([]Result, 0, min(len(resources), mostFindings))
+	from := origin{file: file}
+	judge := func(request input.Request) input.Verdict { return r.judge(from, request) }
+	for i, findings := 0, 0; i < len(resources) && findings <= mostFindings; i++ {
+		from.root = resources[i].Root
+		results = append(results, r.result(&resources[i], r.decide(&resources[i], judge)))
+		findings += len(results[i].Diagnostics)
+	}
+	return judged{file, resources, results}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check"
+	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/cli/project"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
@@ -76,7 +76,7 @@ func (f *flags) applyConfig(command *cobra.Command) error {
 
 func (f *flags) addGlobs(patterns []string, base string, anchored bool) error {
 	for _, pattern := range patterns {
-		glob, err := check.NewGlob(pattern, base, anchored)
+		glob, err := input.NewGlob(pattern, base, anchored)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
@@ -39,6 +41,8 @@ func (f *File) IsUnclaimed() bool { return f.Owner == nil && f.Ignored == "" }
 // Files are the files of a run.
 type Files struct {
 	FS source.FS
+	// SetLater, if not nil, finds a patch that may give a resource a field after it has left these files.
+	SetLater func(resource *tree.Value, field diag.Path) (diag.Position, bool)
 
 	all     []*File
 	byPath  map[string]*File

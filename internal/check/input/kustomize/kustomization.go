@@ -125,6 +125,8 @@ func undecodable(value *tree.Value, path diag.Path, alone func(*tree.Value) *tre
 	found := fault(value.Pos(), "is "+value.AsSensitive().Describe()+", which kustomize cannot read here")
 	if found.Path = path; value.Len() == 0 && !fails(tree.NewString("", tree.Pos{})) {
 		found.Help = "put it in quotes"
+	} else if len(path) == 2 && path[0] == diag.Key("patches") {
+		found.Help = "since kustomize 5 a patch's file is written as: - path: FILE"
 	}
 	return *found
 }

@@ -9,7 +9,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"runtime"
@@ -53,7 +52,6 @@ func (in *Input) Claim(files *input.Files, schemas *load.Catalog) error {
 		return nil
 	}
 	in.project, in.roots, in.unbuilt, in.blamed = p, map[*input.File]*root{}, map[*input.File]unbuiltFile{}, map[diag.Position]bool{}
-	in.lines, in.excerpts = p.lines(roots)
 	for _, r := range roots {
 		own := in.inRun(r.file)
 		if r.findObstacles(p); own == nil || !own.IsUnclaimed() {
@@ -72,16 +70,19 @@ func (in *Input) Claim(files *input.Files, schemas *load.Catalog) error {
 	}
 	_ = builds.Wait() // a root keeps its own faults
 	in.claimSources(roots)
+	in.lines, in.excerpts = p.lines(roots)
+	files.SetLater = p.setLater(roots[0].folder)
 	in.addCRDs(roots, schemas)
 	return nil
 }
 
 // inRun makes a file part of the run, unless it is excluded.
 func (in *Input) inRun(f *file) *input.File {
-	if own := in.project.ofRun()[f.path]; own != nil {
-		return own
+	byPath := in.project.ofRun()
+	if byPath[f.path] == nil {
+		byPath[f.path] = in.project.run.Add(f.name, f.path)
 	}
-	return in.project.run.Add(f.name, f.path)
+	return byPath[f.path]
 }
 
 // claimSources takes each file once: for a root that is built if there is one, or else to be checked by itself.
@@ -95,7 +96,7 @@ func (in *Input) claimSources(roots []*root) {
 		for _, u := range r.uses {
 			covered[u.body] = covered[u.body] || r.isBuilt()
 		}
-		if own := p.ofRun()[r.file.path]; len(r.faults) == 0 && r.notBuilt != "" && (own == nil || own.Owner == in) {
+		if own := p.ofRun()[r.file.path]; len(r.faults) == 0 && r.notBuilt != "" && !r.isComponent() && own != nil && own.Owner == in {
 			notBuilt = append(notBuilt, r.name)
 		}
 	}
@@ -119,6 +120,11 @@ func (in *Input) claimSources(roots []*root) {
 			}
 		}
 	}
+	for _, r := range roots {
+		for _, k := range r.all {
+			in.claimCommentedPatches(k)
+		}
+	}
 	if len(notBuilt) > 0 {
 		p.run.Note(fmt.Sprintf("not built, so their files are checked one by one; --verbose says why: %s", input.SomeOf(notBuilt)))
 	}
@@ -132,6 +138,11 @@ func (in *Input) claimUnbuilt(r *root, u use) {
 	f := unbuiltFile{file: u.body, isPatch: u.role == patchRole}
 	for _, k := range r.above(u.by) {
 		f.namespace = cmp.Or(f.namespace, k.value.Get("namespace"))
+	}
+	for _, k := range r.all {
+		for _, variable := range k.value.Get("vars").Items() {
+			f.variables = append(f.variables, "$("+variable.Get("name").Text()+")")
+		}
 	}
 	own.Owner, in.unbuilt[own] = in, f
 }
@@ -183,7 +194,11 @@ func (in *Input) ofRoot(r *root) []input.Resource {
 	if len(r.faults) == 0 && r.notBuilt != "" {
 		resource := in.resource(input.Start(r.file.name), nil)
 		resource.Decide = func(input.Judge) input.Verdict {
-			return input.Verdict{Skip: input.NotBuilt, Reason: "not built, since " + r.notBuilt}
+			verdict := input.Verdict{Skip: input.NotBuilt, Reason: "not built, since " + r.notBuilt}
+			if r.isComponent() { // which is no root, as Flux or Argo CD may add it to any
+				verdict.Skip = input.NotForCluster
+			}
+			return verdict
 		}
 		resources = append(resources, resource)
 	}
@@ -206,61 +221,3 @@ func (in *Input) resource(pos tree.Pos, value *tree.Value) input.Resource {
 		return in.excerpts()
 	}}
 }
-
-// lines returns the lines of all files of the roots, and a function that first hides those that may hold a secret.
-func (p *project) lines(roots []*root) (*source.Lines, func() *source.Lines) {
-	byName := map[string]*file{}
-	for _, f := range p.files {
-		byName[f.name] = f
-	}
-	lines := source.NewLines(func(name string) []byte {
-		if f := byName[name]; f != nil {
-			return f.read().text
-		}
-		return nil
-	})
-	return lines, sync.OnceValue(func() *source.Lines {
-		seen := map[*entry]bool{}
-		for _, r := range roots {
-			for _, k := range r.all {
-				if text := k.file.read().text; bytes.Contains(bytes.ToLower(text), []byte("literals")) && bytes.Contains(bytes.ToLower(text), []byte("secret")) || source.LooksSecret(text) {
-					lines.HideFile(k.file.name)
-				}
-			}
-			for _, u := range r.uses {
-				if !seen[u.entry] {
-					seen[u.entry] = true
-					u.hideSecrets(lines)
-				}
-			}
-		}
-		return lines
-	})
-}
-
-func (u use) hideSecrets(lines *source.Lines) {
-	for _, read := range u.inputs {
-		if u.key != "replacements" {
-			lines.HideFile(read.file.name)
-		}
-	}
-	if u.body == nil || u.body.path == "" {
-		return
-	}
-	c := u.body.read()
-	if u.role == pluginRole || u.value.Dig("target", "kind").Text() == "Secret" || (c.fault != nil || u.role == patchRole) && source.LooksSecret(c.text) {
-		lines.HideFile(u.body.name)
-	}
-	for _, t := range c.parts {
-		if (len(t.warnings) > 0 || !isManifest(t)) && source.LooksSecret(c.text) {
-			lines.HideFile(u.body.name)
-			return
-		}
-		if source.Conceal(t.value).IsSensitive() {
-			first := int(t.document.Start.Line)
-			lines.Hide(u.body.name, first, first+bytes.Count(t.document.Text, []byte("\n")))
-		}
-	}
-}
-
-func isManifest(t *part) bool { return t.value.Get("kind") != nil && t.value.Get("metadata") != nil }

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,8 +35,9 @@ type project struct {
 	files          map[string]*file
 	resolved       map[string]string
 	// ofRun returns the files of the run by their paths here.
-	ofRun func() map[string]*input.File
-	marks atomic.Int64
+	ofRun   func() map[string]*input.File
+	working func() string
+	marks   atomic.Int64
 	// lifted remembers the answers of liftsRestrictor.
 	lifted map[string]bool
 }
@@ -45,6 +45,7 @@ type project struct {
 func newProject(run *input.Files) *project {
 	p := &project{fs: run.FS, run: run, kustomizations: map[string]*kustomization{}, files: map[string]*file{},
 		resolved: map[string]string{}, lifted: map[string]bool{}}
+	p.working = sync.OnceValue(func() string { return p.resolve(".") })
 	p.ofRun = sync.OnceValue(func() map[string]*input.File {
 		byPath := map[string]*input.File{}
 		for _, f := range run.Sorted() {
@@ -78,7 +79,7 @@ func (p *project) nameOf(path string) string {
 	if f := p.ofRun()[path]; f != nil {
 		return f.Name
 	}
-	if relative, err := filepath.Rel(p.resolve("."), path); err == nil && !p.run.ShowsAbsolute() {
+	if relative, err := filepath.Rel(p.working(), path); err == nil && !p.run.ShowsAbsolute() {
 		return relative
 	}
 	return path
@@ -104,14 +105,10 @@ func (p *project) around(hasKustomization bool) []*kustomization {
 	searched := map[string]bool{}
 	for _, given := range p.run.Folders() {
 		folder := p.resolve(given)
-		repository, outermost := p.climb(folder)
-		switch {
-		case outermost == "" && !hasKustomization:
-		case repository != "":
-			found = append(found, p.search(repository, searched, -1)...)
-		default:
-			for _, scope := range p.neighbourhood(folder, outermost) {
-				found = append(found, p.search(scope, searched, nearbyFolders)...)
+		if _, outermost := p.climb(folder); outermost != "" || hasKustomization {
+			within := p.scopeOf(folder)
+			for _, top := range within.folders {
+				found = append(found, p.search(top, searched, within.limit)...)
 			}
 		}
 	}
@@ -144,7 +141,7 @@ func (p *project) neighbourhood(folder, outermost string) []string {
 	}
 	var scopes []string
 	for up := 0; !isShared(folder); up, folder = up+1, filepath.Dir(folder) {
-		if up <= levelsUp || folder == p.resolve(".") {
+		if up <= levelsUp || folder == p.working() {
 			scopes = append(scopes, folder)
 		}
 	}
@@ -195,30 +192,6 @@ func (p *project) namesIn(folder string) []string {
 		}
 	}
 	return found
-}
-
-// liftsRestrictor reports whether the project of a folder shows that it is built
-// with files from outside a kustomization's own folder allowed: by Flux, which
-// always allows them, or with kustomize's flag.
-func (p *project) liftsRestrictor(folder string) bool {
-	const largestScript = 1 << 20
-	repository, outermost := p.climb(folder)
-	scopes, limit := []string{repository, filepath.Join(repository, ".github")}, -1
-	if repository == "" {
-		scopes, limit = p.neighbourhood(folder, outermost), nearbyFolders
-	}
-	key := strings.Join(scopes, "\x00")
-	lifted, known := p.lifted[key]
-	searched := map[string]bool{}
-	for i := 0; i < len(scopes) && !known && !lifted; i++ {
-		p.walk(scopes[i], searched, limit, func(folder, name string) bool {
-			text, _ := p.fs.ReadFile(filepath.Join(folder, name), largestScript) // what cannot be read shows nothing
-			lifted = bytes.Contains(text, []byte("kustomize.toolkit.fluxcd.io/")) || bytes.Contains(text, []byte("LoadRestrictionsNone"))
-			return !lifted
-		})
-	}
-	p.lifted[key] = lifted
-	return lifted
 }
 
 // setAside keeps a file of the run from being checked by itself.

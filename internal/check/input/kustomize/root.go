@@ -106,7 +106,7 @@ func (r *root) findObstacles(p *project) {
 		}
 	}
 	if r.isComponent() {
-		r.notBuilt = cmp.Or(r.notBuilt, "it is a component that no kustomization uses")
+		r.notBuilt = "it is a component that no kustomization uses"
 	}
 }
 

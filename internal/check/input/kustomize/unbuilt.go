@@ -17,6 +17,27 @@ type unbuiltFile struct {
 	isPatch bool
 	// namespace is the one that a kustomization gives its resources, if any.
 	namespace *tree.Value
+	// variables are like "$(NAME)", and stand for values that only a build knows.
+	variables []string
+}
+
+// claimCommentedPatches takes the files that a list of patches names only in
+// comments, as kubebuilder's do. They are no resources, though nothing else says so.
+func (in *Input) claimCommentedPatches(k *kustomization) {
+	isPatches := false
+	for line := range strings.Lines(string(k.file.read().text)) {
+		text := strings.Trim(line, "# \t\r\n")
+		if item, isItem := strings.CutPrefix(text, "- "); !isItem {
+			if key, isList := strings.CutSuffix(text, ":"); isList && slices.Contains(slices.Collect(topLevelKeys), key) {
+				isPatches = strings.HasPrefix(key, "patches")
+			}
+		} else if isPatches {
+			path := join(k.folder, strings.TrimSpace(strings.TrimPrefix(item, "path:")))
+			if own := in.project.ofRun()[path]; own != nil && own.IsUnclaimed() {
+				own.Owner, in.unbuilt[own] = in, unbuiltFile{file: in.project.file(path), isPatch: true}
+			}
+		}
+	}
 }
 
 // splitUnbuilt reads resources as any file's are read, but expects kustomize to complete them.
@@ -45,7 +66,12 @@ func (in *Input) splitUnbuilt(own *input.File, f unbuiltFile, submit func(input.
 
 func (f unbuiltFile) leniently(resource input.Resource) func(input.Judge) input.Verdict {
 	return func(judge input.Judge) input.Verdict {
-		value := resource.Value
+		value := resource.Value.Rewrite(func(inner *tree.Value) *tree.Value {
+			if text := inner.Text(); strings.Contains(text, "$(") && slices.ContainsFunc(f.variables, func(name string) bool { return strings.Contains(text, name) }) {
+				return tree.NewUnknown(inner.Pos())
+			}
+			return inner
+		})
 		if metadata := value.Get("metadata"); f.namespace != nil && metadata.Kind() == tree.Object {
 			key := "namespace"
 			if value.Get("kind").Text() == "Namespace" && value.Get("apiVersion").Text() == "v1" {
@@ -99,7 +125,7 @@ func (in *Input) patches(f *file) []input.Resource {
 				return found.Code != diag.CodeUnknownField && found.Code != diag.CodeType
 			})
 			if verdict.Schema == nil || !verdict.Diagnostics.HasErrors() {
-				return input.Verdict{Skip: input.NotForCluster, Reason: "is a patch of a kustomization that is not built"}
+				return input.Verdict{Skip: input.NotForCluster, Reason: "is a patch that no build applies, so only its fields and types are checked"}
 			}
 			return verdict
 		}

@@ -28,6 +28,11 @@ var manifestLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(^[ \t]*["']?|[{,]\s*")(apiVersion|kind)["']?[ \t]*:`)
 })
 
+// jinjaLine tells a template of Ansible's, or of another tool that keeps the extension of its output.
+var jinjaLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^ {0,8}\{%-? *(if|for|set|macro|include)\b.*%\}\s*$`)
+})
+
 // Input reads manifests.
 type Input struct {
 	// Unpack, if set, recognises a document that is no manifest but holds some, such as a Terraform plan.
@@ -116,7 +121,7 @@ func (f *openFile) read(resources []input.Resource, document yamljson.Document) 
 	items, found := f.items(value, found)
 	switch {
 	case found.HasErrors():
-		if f.isMeant.get(func() bool { return f.file.Named || manifestLine().Match(f.text) }) {
+		if f.isMeant.get(func() bool { return f.file.Named || manifestLine().Match(f.text) && !jinjaLine().Match(f.text) }) {
 			return append(resources, f.unreadable(document, found))
 		}
 	case len(items) > 0:
