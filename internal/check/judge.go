@@ -69,16 +69,11 @@ func (r *Run) ask(from origin, request input.Request) input.Verdict {
 	if verdict.Schema, err = r.schemaOf(value); err != nil {
 		return r.withoutSchema(verdict, err)
 	}
-	var refused diag.List
-	if request.Send != nil {
-		verdict.Value, refused = request.Send(value, verdict.Schema.Kind())
-	}
 	if verdict.Old = request.Old; verdict.Old == nil && !request.Create {
 		verdict.Old, verdict.AmbiguousBase = r.base.find(value, verdict.Schema.Kind(), from.file)
 	}
 	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: verdict.Schema.Kind(), Client: r.clientOf(request)}
 	verdict.Stored, verdict.Diagnostics = r.diagnose(withRoot(context.Background(), from.root), sent)
-	verdict.Diagnostics = append(source.Redact(value, sent.Kind.Root, refused), verdict.Diagnostics...)
 	return verdict
 }
 
@@ -94,11 +89,8 @@ func (r *Run) schemaOf(value *tree.Value) (*kinds.Handle, error) {
 }
 
 func (r *Run) clientOf(request input.Request) client.Client {
-	switch {
-	case request.Client != nil:
+	if request.Client != nil {
 		return *request.Client
-	case request.Send != nil:
-		return client.Of(request.Value)
 	}
 	return r.kubectl
 }

@@ -70,8 +70,6 @@ type Request struct {
 	Found diag.List
 	// Client is nil for kubectl, which sends as --apply says.
 	Client *client.Client
-	// Send, if set, returns what the client makes of Value, and what it refuses.
-	Send func(*tree.Value, *kinds.Kind) (*tree.Value, diag.List)
 }
 
 // Verdict is the answer to a Request, before --ignore has dropped anything.
