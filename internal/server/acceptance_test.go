@@ -33,7 +33,7 @@ func TestUpdatesAgreeWithARealServer(t *testing.T) {
 
 	for i, u := range updates {
 		named := func(text string) *tree.Value {
-			return in.Value(t, strings.Replace(text, "{name: a}", fmt.Sprintf("{name: a%d, namespace: default}", i), 1))
+			return in.Value(t, strings.Replace(text, "{name: a", fmt.Sprintf("{namespace: default, name: a%d", i), 1))
 		}
 		old, manifest := named(u.old), named(u.new)
 		export, _, err := cluster.Apply(t, old)

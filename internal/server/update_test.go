@@ -34,6 +34,8 @@ func pod(spec, image string) string {
 var thingCRD = in.CRD(`{type: object, properties: {
 	size: {type: integer, default: 1, x-kubernetes-validations: [{rule: "self >= oldSelf"}]},
 	note: {type: string},
+	tags: {type: object, additionalProperties: {type: string}},
+	zone: {type: object, required: [hosts], properties: {name: {type: string}, hosts: {type: array, x-kubernetes-list-type: set, items: {type: string}}}},
 	ports: {type: array, maxItems: 9, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: object, required: [name],
 		properties: {name: {type: string}, port: {type: integer, x-kubernetes-validations: [{rule: "self == oldSelf"}]}}}}}}`)
 
@@ -60,6 +62,12 @@ var updates = []struct{ name, old, new, want string }{
 	{"a sealed Secret", in.Object("v1 Secret", "immutable: true, stringData: {a: b}"), in.Object("v1 Secret", "immutable: true, data: {a: Yg==}"), ""},
 	{"oldSelf", thing("size: 3"), thing("size: 2"), "error cel spec.size"},
 	{"oldSelf sees a default", thing("size: 3, note: a"), thing("note: a"), "error cel spec.size"},
+	{"an emptied map", thing("tags: {a: b}"), thing("tags: {}"), "error type spec.tags"},
+	{"an emptied set", thing("zone: {name: a, hosts: [a]}"), thing("zone: {name: a, hosts: []}"), "error required spec.zone.hosts"},
+	{"an object with only an emptied set", thing("note: a, zone: {hosts: [a]}"), thing("note: a, zone: {hosts: []}"), ""},
+	{"emptied labels", in.Object("v1 ConfigMap", "metadata: {name: a, labels: {a: b}}, data: {a: b}"), in.Object("v1 ConfigMap", "metadata: {name: a, labels: {}}, data: {}"), ""},
+	{"an image with no tag", job("", "image: 'example.com:80/a'"), job("", "image: 'example.com:80/a', imagePullPolicy: Always"), ""},
+	{"an image that does not parse", job("", "image: 'ko://a/b'"), job("", "image: 'ko://a/b', imagePullPolicy: IfNotPresent"), ""},
 	{"items pair by key", thing("ports: [{name: a, port: 1}, {name: b, port: 2}]"), thing("ports: [{name: b, port: 2}, {name: c, port: 1}]"), ""},
 	{"a paired item", thing("ports: [{name: a, port: 1}, {name: b, port: 2}]"), thing("ports: [{name: b, port: 1}]"), "error cel spec.ports[0].port"},
 }

@@ -78,6 +78,12 @@ func (w *walker) value(v *tree.Value, node, declared *kinds.Node) {
 	w.enum(v, node)
 	switch v.Kind() {
 	case tree.Null:
+		if w.old.Len() > 0 && node == declared && node.Shape == kinds.Object && !node.Nullable { // no other null gets this far
+			w.block(diag.CodeType, func() string {
+				return "loses its last field, so server-side apply makes it null, which the schema refuses"
+			}).
+				WithHelp("leave it out, or keep a field in it")
+		}
 		return
 	case tree.String:
 		w.text(v, node)

@@ -3,6 +3,7 @@ package stored
 import (
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -101,13 +102,23 @@ func serviceAccountTwins(s *goStruct) {
 	}
 }
 
+// imageReference is the grammar of an image's name, with its tag and its digest as groups.
+var imageReference = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		label     = `[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?`
+		host      = `(?:` + label + `(?:\.` + label + `)*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?`
+		component = `[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*`
+	)
+	return regexp.MustCompile(`^(?:` + host + `/)?` + component + `(?:/` + component + `)*(?::(\w[\w.-]{0,127}))?(@sha(?:256:[a-f0-9]{64}|384:[a-f0-9]{96}|512:[a-f0-9]{128}))?$`)
+})
+
+// pullPolicy is "Always" for the tag "latest", which a name with no tag and no digest
+// has too. The server finds no tag in a reference that it cannot parse.
 func pullPolicy(image string) string {
-	name, _, pinned := strings.Cut(image, "@")
-	repository := name[strings.LastIndexByte(name, '/')+1:]
-	repository, tag, tagged := strings.Cut(repository, ":")
-	// The server finds no tag in a reference that it cannot parse.
-	parses := repository != "" && repository == strings.ToLower(repository) && !strings.ContainsAny(name, " \t\n${}<>")
-	if parses && (tag == "latest" || !tagged && !pinned) {
+	if strings.Contains(image[strings.LastIndexByte(image, '/')+1:], ":") && !strings.Contains(image, ":latest") {
+		return "IfNotPresent"
+	}
+	if parts := imageReference().FindStringSubmatch(image); parts != nil && (parts[1] == "latest" || parts[1]+parts[2] == "") {
 		return "Always"
 	}
 	return "IfNotPresent"

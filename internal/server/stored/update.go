@@ -48,7 +48,12 @@ type Apply struct {
 	ClientSide bool
 	// ClearsDefaults is set for a client that removes the defaults that the change makes stale.
 	ClearsDefaults bool
+
+	nullsEmptied bool
 }
+
+// keepsEmptied is the one release whose server-side apply leaves an emptied object empty.
+const keepsEmptied = 36
 
 // Updated returns the object that the server would store after an apply, without
 // status and the server's metadata. What the last manifest did not have stays, and
@@ -56,6 +61,7 @@ type Apply struct {
 func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 	old := WithoutServerFields(b.Object, kind)
 	request := WithStringDataEncoded(apply.Request)
+	apply.nullsEmptied = kind.Minor != keepsEmptied
 	if apply.ClearsDefaults {
 		old = WithoutStaleDefaults(old, b.owned, request, kind)
 	}
@@ -84,9 +90,9 @@ func (a Apply) merge(v *tree.Value, side mergeSide, node *kinds.Node) *tree.Valu
 	switch {
 	case side.old.Len() == 0 || v.Kind() != side.old.Kind() || v.IsOpen():
 		return v
-	case v.Kind() == tree.Object && (node == nil || node.MapType != "atomic"):
+	case v.Kind() == tree.Object && isGranular(node):
 		return a.mergeFields(v, side, node)
-	case v.Kind() == tree.List && node != nil && (node.IsKeyed() || node.ListType == "set") && (node.GoTyped || !a.ClientSide):
+	case v.Kind() == tree.List && isAssociative(node) && (node.GoTyped || !a.ClientSide):
 		return a.mergeItems(v, side, node)
 	}
 	return v
@@ -96,9 +102,8 @@ func (a Apply) merge(v *tree.Value, side mergeSide, node *kinds.Node) *tree.Valu
 var unions = []string{"io.k8s.api.apps.v1.DeploymentStrategy", "io.k8s.api.core.v1.Volume", "io.k8s.api.core.v1.PodResourceClaim"}
 
 func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tree.Value {
-	v = v.MapFields(func(field tree.Field) *tree.Value {
-		return a.merge(field.Value, side.field(field.Key), node.Field(field.Key))
-	})
+	request := v
+	v = v.MapFields(func(field tree.Field) *tree.Value { return a.mergeField(field, side.field(field.Key), node) })
 	if a.ClientSide && node != nil && slices.Contains(unions, node.Definition) && v.Len() > 0 {
 		return v
 	}
@@ -107,7 +112,8 @@ func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tre
 		below := side.field(field.Key)
 		// The server merges a null into an object as it would an empty one.
 		isNulled := below.written != nil && (a.ClientSide || field.Value.Kind() != tree.Object)
-		if v.Get(field.Key) == nil && below.owned == nil && !isNulled {
+		isOwned := below.owned != nil && (a.ClientSide || !ownsNothing(below.owned, node.Field(field.Key)))
+		if request.Get(field.Key) == nil && !isOwned && !isNulled {
 			fields = append(fields, tree.Field{Key: field.Key, Value: field.Value.Unplaced()})
 		}
 	}
@@ -115,6 +121,36 @@ func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tre
 		return v
 	}
 	return v.WithFields(fields)
+}
+
+// mergeField has two faults of server-side apply, which show when a value is emptied.
+func (a Apply) mergeField(field tree.Field, side mergeSide, parent *kinds.Node) *tree.Value {
+	node := parent.Field(field.Key)
+	merged := a.merge(field.Value, side, node)
+	switch {
+	case a.ClientSide || a.ClearsDefaults || side.owned == nil || side.owned.IsUnknown() || side.old.Len() == 0:
+	case parent.Property(field.Key) != nil && ownsNothing(field.Value, node) && !ownsNothing(side.owned, node):
+		return nil // the manager no longer owns anything in it
+	case merged.Kind() == tree.Object && side.old.Kind() == tree.Object && merged.Len() == 0 && !merged.IsOpen() && isGranular(node) && a.nullsEmptied:
+		return tree.NewNull(merged.Pos())
+	}
+	return merged
+}
+
+// ownsNothing reports whether a value has only empty lists in it, of the kinds whose items are owned one by one.
+func ownsNothing(v *tree.Value, node *kinds.Node) bool {
+	if v.Kind() == tree.List {
+		return v.Len() == 0 && isAssociative(node)
+	}
+	return v.Len() > 0 && !v.IsOpen() && isGranular(node) && !slices.ContainsFunc(v.Fields(), func(field tree.Field) bool {
+		return node.Property(field.Key) == nil || !ownsNothing(field.Value, node.Field(field.Key))
+	})
+}
+
+func isGranular(object *kinds.Node) bool { return object == nil || object.MapType != "atomic" }
+
+func isAssociative(list *kinds.Node) bool {
+	return list.IsKeyed() || list != nil && list.ListType == "set"
 }
 
 // mergeItems keeps the items that others added, each before the item that followed it.
