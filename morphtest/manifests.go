@@ -66,7 +66,9 @@ func Manifests(t testing.TB, registry *schema.Registry, pattern string) {
 func matches(pattern string) ([]string, error) {
 	glob := filepath.Glob
 	if strings.Contains(pattern, "**") {
-		glob = func(pattern string) ([]string, error) { return doublestar.FilepathGlob(pattern, doublestar.WithNoFollow()) }
+		glob = func(pattern string) ([]string, error) {
+			return doublestar.FilepathGlob(pattern, doublestar.WithNoFollow())
+		}
 	}
 	names, err := glob(pattern)
 	if err != nil {

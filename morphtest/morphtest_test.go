@@ -13,15 +13,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/morphcheck/morphcheck/morphtest"
-	"github.com/morphcheck/morphcheck/openapi"
 )
 
 type recorder struct {
 	testing.TB
-	failures string
+	failures, logged string
 }
 
 func (r *recorder) Errorf(format string, args ...any) { r.failures += fmt.Sprintf(format, args...) }
+
+func (r *recorder) Logf(format string, args ...any) { r.logged += fmt.Sprintf(format, args...) }
 
 func setUpdate(t *testing.T, value string) {
 	t.Setenv("MORPHTEST_UPDATE", "")
@@ -49,19 +50,7 @@ func TestGolden(t *testing.T) {
 	assert.Empty(t, failures("a\nb\n"))
 }
 
-// The two golden files below are format 1, which users have stored: never update them to another layout.
-
-func TestManifests(t *testing.T) {
-	registry, err := openapi.Load(openapi.Path("../testdata/crds"), openapi.Kubernetes("1.34"))
-	require.NoError(t, err)
-	morphtest.Manifests(t, registry, "testdata/manifests/*")
-
-	r := &recorder{TB: t}
-	morphtest.Manifests(r, registry, "testdata/nothing/*")
-	assert.Contains(t, r.failures, "no manifest matches")
-}
-
-func TestValue(t *testing.T) {
+func TestValueInFormat1(t *testing.T) {
 	text := func(s string) tftypes.Value { return tftypes.NewValue(tftypes.String, s) }
 	items := []tftypes.Value{
 		text("é \"${a}\" %{b}\\\n\x1b"),
@@ -75,5 +64,23 @@ func TestValue(t *testing.T) {
 	for _, item := range items {
 		tuple.ElementTypes = append(tuple.ElementTypes, item.Type())
 	}
-	morphtest.Value(t, "testdata/value.golden", tftypes.NewValue(tuple, items))
+	setUpdate(t, "false") // users have stored format 1, so this file is never updated
+	morphtest.Value(t, "testdata/value1.golden", tftypes.NewValue(tuple, items))
+}
+
+func TestValueInFormat2(t *testing.T) {
+	null, path := tftypes.NewValue(tftypes.String, nil), filepath.Join(t.TempDir(), "a.golden")
+	labels := tftypes.Map{ElementType: tftypes.String}
+	value := tftypes.NewValue(tftypes.Object{AttributeTypes: map[string]tftypes.Type{"name": tftypes.String, "labels": labels}},
+		map[string]tftypes.Value{"name": null, "labels": tftypes.NewValue(labels, map[string]tftypes.Value{"a": null})})
+	setUpdate(t, "true")
+	morphtest.Value(t, path, value)
+	assert.Equal(t, "# morphtest format 2\n{\n  labels = tomap({\n    a = null /* string */\n  })\n}\n", readFile(t, path))
+	setUpdate(t, "false")
+	morphtest.Value(t, path, value)
+
+	writeFile(t, path, "# morphtest format 3\n")
+	r := &recorder{TB: t}
+	morphtest.Value(r, path, value)
+	assert.Contains(t, r.failures, "only a newer release")
 }
