@@ -161,14 +161,29 @@ func TestMissingKinds(t *testing.T) {
 	}
 }
 
-func TestAFileThatChangesAfterLoadingIsAnError(t *testing.T) {
-	name := filepath.Join(t.TempDir(), "crd")
-	require.NoError(t, os.WriteFile(name, []byte(crd("A", "{}")), 0o600))
-	registry, err := openapi.Load(openapi.Path(name))
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(name, []byte(crd("B", "{}")), 0o600))
-	_, err = registry.Lookup("example.com/v1", "A")
-	assert.ErrorContains(t, err, "has changed")
+func TestAFileThatChangesAfterLoadingGivesAnErrorOrAllOfItsNewText(t *testing.T) {
+	const narrow, wide = "{type: object, properties: {z: {type: string}}}", "{type: object, properties: {a: {type: string}, z: {type: string}}}"
+	bundle := func(first, second string) string { return crd("First", first) + "---\n" + crd("A", second) }
+	for name, c := range map[string]struct{ before, after, want string }{
+		"grown":             {crd("A", narrow), crd("A", wide), "a z"},
+		"shrunk":            {crd("A", wide), crd("A", narrow), "z"},
+		"grown in a bundle": {bundle(narrow, narrow), bundle(narrow, wide), "a z"},
+		"moved in a bundle": {bundle(narrow, narrow), bundle(wide, wide), "has changed"},
+		"another kind":      {crd("A", narrow), crd("B", narrow), "has changed"},
+		"emptied":           {crd("A", narrow), "", "has changed"},
+	} {
+		file := filepath.Join(t.TempDir(), "crd")
+		require.NoError(t, os.WriteFile(file, []byte(c.before), 0o600))
+		registry, err := openapi.Load(openapi.Path(file))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(file, []byte(c.after), 0o600))
+		if s, err := registry.Lookup("example.com/v1", "A"); err != nil {
+			assert.ErrorContains(t, err, c.want, name)
+			assert.ErrorIs(t, err, schema.ErrBrokenSchema, name)
+		} else {
+			assert.Equal(t, c.want, strings.Join(s.Field("spec").Fields(), " "), name)
+		}
+	}
 }
 
 func TestLoadErrors(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
@@ -121,7 +122,7 @@ func (s *Schema) Enum() []tftypes.Value {
 // Default returns the value that the server gives a field that is left out. It
 // reports false if there is none, or if that depends on other fields.
 func (s *Schema) Default() (tftypes.Value, bool) {
-	value := cmp.Or(s.property().Default, first(s, func(n *kinds.Node) *tree.Value { return n.Default }))
+	value := cmp.Or(stored.DefaultOf((*handle)(s).Parent(), s.property().Name), first(s, func(n *kinds.Node) *tree.Value { return n.Default }))
 	return s.typed(value), value != nil
 }
 

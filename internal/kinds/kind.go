@@ -70,6 +70,7 @@ type Handle struct {
 	kind     *Kind
 	entry    *Entry
 	property *Property
+	parent   *Node
 }
 
 // NewHandle returns the handle of a kind's root. File is where the kind is defined.
@@ -83,7 +84,7 @@ func Part(node *Node) *Handle { return &Handle{node: node} }
 // Field returns the handle of a declared field, or nil.
 func (h *Handle) Field(name string) *Handle {
 	if property := h.Node().Property(name); property != nil {
-		return &Handle{node: property.Node, property: property}
+		return &Handle{node: property.Node, property: property, parent: h.node}
 	}
 	return nil
 }
@@ -119,6 +120,14 @@ func (h *Handle) Property() *Property {
 		return nil
 	}
 	return h.property
+}
+
+// Parent returns the object that declares the Property, or nil.
+func (h *Handle) Parent() *Node {
+	if h == nil {
+		return nil
+	}
+	return h.parent
 }
 
 // Node returns the node, which is nil for a free-form value.

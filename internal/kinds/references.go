@@ -77,6 +77,10 @@ func (r *build) withoutNullBranch(source *tree.Value) *tree.Value {
 }
 
 func (r *build) takesOnlyNull(branch *tree.Value) bool {
+	if ref := branch.Get("$ref"); ref != nil && r.Resolve != nil {
+		definition, _ := r.resolve(ref)
+		branch = definition.Source
+	}
 	if name := branch.Get("type"); name.Text() == "null" || slices.Equal(name.Strings(), []string{"null"}) {
 		return true
 	}

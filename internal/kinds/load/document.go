@@ -72,19 +72,48 @@ func readOpenAPI(source yamljson.Document, root func() (*tree.Value, error)) (*a
 	}
 	var header struct{ Swagger, OpenAPI any }
 	_ = json.Unmarshal(text, &header) // stays empty for anything but an object
-	switch version := fmt.Sprint(header.OpenAPI); {
-	case strings.HasPrefix(fmt.Sprint(header.Swagger), "2"):
-		return readV2(text)
-	case !strings.HasPrefix(version, "3"):
+	read := readV3
+	if strings.HasPrefix(fmt.Sprint(header.Swagger), "2") {
+		read = readV2
+	} else if !strings.HasPrefix(fmt.Sprint(header.OpenAPI), "3") {
 		return nil, nil
-	case strings.HasPrefix(version, "3.0") && !bytes.Contains(text, []byte(`"exclusiveM`)):
-		return readV3(text)
 	}
+	if document, err := read(text); err == nil {
+		return document, nil
+	}
+	// The libraries refuse all of a document for one slip, such as "version: 1.0", and
+	// for some forms of OpenAPI 3.1. A schema's own faults show when it is built.
 	value, err := root()
 	if err != nil {
 		return nil, err
 	}
-	return readV3(jsonOf(value.Rewrite(withoutJSONSchemaForms)))
+	return read(jsonOf(outline(value)))
+}
+
+// outline returns a document with only the names of its schemas, its routes and their kinds.
+func outline(document *tree.Value) *tree.Value {
+	onlyKinds := func(field tree.Field) *tree.Value {
+		if extension := field.Value.Get(kindExtension); extension != nil {
+			return tree.NewObject([]tree.Field{{Key: kindExtension, Value: extension}}, tree.Pos{})
+		}
+		return tree.NewObject(nil, tree.Pos{})
+	}
+	return document.MapFields(func(field tree.Field) *tree.Value {
+		switch schemas := field.Value.Get("schemas"); {
+		case field.Key == "definitions":
+			return field.Value.MapFields(onlyKinds)
+		case field.Key == "components" && schemas != nil:
+			return tree.NewObject([]tree.Field{{Key: "schemas", Value: schemas.MapFields(onlyKinds)}}, tree.Pos{})
+		case field.Key == "paths":
+			return field.Value.MapFields(func(route tree.Field) *tree.Value {
+				if patch := route.Value.Get("patch"); patch != nil {
+					return tree.NewObject([]tree.Field{{Key: "patch", Value: onlyKinds(tree.Field{Value: patch})}}, tree.Pos{})
+				}
+				return nil
+			})
+		}
+		return nil
+	})
 }
 
 func jsonOf(value *tree.Value) []byte {

@@ -4,7 +4,6 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
 // readV3 leaves references unresolved: the library's loader would refuse the whole
@@ -32,31 +31,4 @@ func readV3(text []byte) (*apiDocument, error) {
 		}
 	}
 	return document, nil
-}
-
-// withoutJSONSchemaForms takes from a part of a document what OpenAPI 3.1 allows
-// and older releases of the library cannot decode: a number as an exclusive
-// bound, and a boolean as a schema. Only the library sees the result.
-func withoutJSONSchemaForms(part *tree.Value) *tree.Value {
-	asObject := func(schema *tree.Value) *tree.Value {
-		if schema.Kind() == tree.Bool {
-			return tree.NewObject(nil, schema.Pos())
-		}
-		return schema
-	}
-	return part.MapFields(func(field tree.Field) *tree.Value {
-		switch field.Key {
-		case "exclusiveMinimum", "exclusiveMaximum":
-			if field.Value.Kind() == tree.Number {
-				return nil
-			}
-		case "items", "not", "schema":
-			return asObject(field.Value)
-		case "allOf", "anyOf", "oneOf":
-			return field.Value.MapItems(func(_ int, branch *tree.Value) *tree.Value { return asObject(branch) })
-		case "properties", "schemas":
-			return field.Value.MapFields(func(named tree.Field) *tree.Value { return asObject(named.Value) })
-		}
-		return field.Value
-	})
 }
