@@ -41,7 +41,7 @@ func deviceClaimRules(t table) {
 	t.add(group+"DeviceConstraint "+group+"DeviceClaimConfiguration", optional("requests", maxItems(maxDeviceItems), unique()))
 	t.add(group+"DeviceConstraint", optional("matchAttribute", attributeWithDomain), optional("distinctAttribute", attributeWithDomain),
 		whole(func(c cursor) {
-			if c.enabled(features.DRAConsumableCapacity) {
+			if c.enabled(features.DRAConsumableCapacity) || c.get("distinctAttribute").isSet() {
 				atLeastOneOf(c, "matchAttribute", "distinctAttribute")
 			} else {
 				c.need("matchAttribute")

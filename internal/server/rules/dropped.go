@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -55,13 +56,41 @@ func (c cursor) withoutDroppedMounts() *tree.Value {
 	return replaceImageVolumes(c.value, func(item *tree.Value) *tree.Value { return tree.NewUnknown(item.Pos()) }, "volumeMounts")
 }
 
-// withoutImageVolumes returns a resource as a release that has them off compares it.
-func (r *run) withoutImageVolumes(resource *tree.Value) *tree.Value {
-	if !r.kind.Builtin || r.enabled(features.ImageVolume) {
+// WithoutDropped returns a resource without all that a server drops while a feature
+// gate is off: whole fields, image volumes with their mounts, and restart policies.
+// Items may move up in their lists, so paths in it are not always the manifest's.
+func WithoutDropped(resource *tree.Value, kind *kinds.Kind, gates features.Gates) *tree.Value {
+	dropsImages := !gates.Enabled(features.ImageVolume, kind.Minor)
+	dropsPolicies := kind.Minor >= containerRestartFields && !gates.Enabled(features.ContainerRestartRules, kind.Minor)
+	if resource = gates.Drop(resource, kind); !kind.Builtin || !dropsImages && !dropsPolicies {
 		return resource
 	}
 	return resource.Rewrite(func(part *tree.Value) *tree.Value {
-		return replaceImageVolumes(part, func(*tree.Value) *tree.Value { return nil }, "volumeMounts", "volumes")
+		if part.Get("containers").Kind() != tree.List {
+			return part
+		}
+		if dropsImages {
+			part = replaceImageVolumes(part, func(*tree.Value) *tree.Value { return nil }, "volumeMounts", "volumes")
+		}
+		if dropsPolicies {
+			part = withoutRestartPolicies(part)
+		}
+		return part
+	})
+}
+
+// withoutRestartPolicies keeps only that of a sidecar.
+func withoutRestartPolicies(spec *tree.Value) *tree.Value {
+	return spec.MapFields(func(field tree.Field) *tree.Value {
+		if field.Key != "containers" && field.Key != "initContainers" {
+			return field.Value
+		}
+		return field.Value.MapItems(func(_ int, container *tree.Value) *tree.Value {
+			if policy := container.Get("restartPolicy"); field.Key == "initContainers" && (policy.IsUnknown() || policy.Text() == "Always") {
+				return container
+			}
+			return container.Without("restartPolicy")
+		})
 	})
 }
 

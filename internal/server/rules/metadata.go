@@ -19,6 +19,8 @@ func resourceMetadata(root cursor) {
 	meta := root.get("metadata")
 	if root.isCreate() { // a stored object has passed, perhaps in an older release
 		meta.try(objectName)
+	} else {
+		meta.may("generateName", pathSegmentPrefix)
 	}
 	if root.kind.Scope == kinds.Namespaced {
 		meta.may("namespace", dnsLabel)

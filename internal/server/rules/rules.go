@@ -48,7 +48,7 @@ func CheckUpdate(c *findings.Collector, update Update, kind *kinds.Kind, gates f
 	}
 	root := start(c, gates.Drop(update.Object, kind), kind, gates)
 	root.written = update.Written
-	root.compared, root.old = root.withoutImageVolumes(root.resource), root.withoutImageVolumes(gates.Drop(update.Old, kind))
+	root.compared, root.old = WithoutDropped(update.Object, kind, gates), WithoutDropped(update.Old, kind, gates)
 	root.checkResource()
 	root.checkChanges()
 	root.checkWarnings()

@@ -124,6 +124,7 @@ func TestRules(t *testing.T) {
 		{withSpec("policy/v1 PodDisruptionBudget", "minAvailable: 0, maxUnavailable: 1"), "spec.maxUnavailable: must not be set"},
 
 		{service("clusterIP: None"), ""},
+		{service(`ports: [{port: 80, targetPort: ""}]`), ""},
 		{service("selector: {app: a}"), "spec.ports: required"},
 		{service("ports: [{port: 80, name: a}, {port: 81}]"), "spec.ports[1].name: required"},
 		{service("ports: [{port: 80, nodePort: 30000}]"), "spec.ports[0].nodePort: must not be set"},

@@ -40,8 +40,14 @@ func serviceRules(t table) {
 				spec.get("sessionAffinityConfig", "clientIP").may("timeoutSeconds", between(1, 86400))
 			}
 		}))
-	t.add("core.v1.ServicePort", required("port", portNumber), optional("name", dnsLabel), optional("targetPort", portNumberOrName),
+	t.add("core.v1.ServicePort", required("port", portNumber), optional("name", dnsLabel), optional("targetPort", targetPort),
 		optional("nodePort", nodePort), optional("appProtocol", qualifiedName))
+}
+
+func targetPort(c cursor) {
+	if !c.isText() || c.text() != "" { // an empty name takes the default too
+		portNumberOrName(c)
+	}
 }
 
 // nodePort only warns in a file: the range is checked when a port is allocated, which a dry run leaves out.
