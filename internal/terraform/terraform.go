@@ -118,10 +118,17 @@ func resourcesOf(code modules.Root, budget *limits.Budget, doubt modules.Doubt) 
 	var (
 		reader    manifests.Reader
 		resources []*manifests.Resource
+		reported  = map[diag.Position]bool{}
 	)
 	outcome := code.Evaluate(budget, doubt, func(instance *modules.Instance) bool {
 		resource := reader.Instance(instance)
-		resources = append(resources, resource)
+		isNews := instance.Block.Kind != config.Local
+		for _, found := range resource.Diagnostics {
+			isNews, reported[found.Position] = isNews || !reported[found.Position], true
+		}
+		if isNews {
+			resources = append(resources, resource)
+		}
 		return !resource.PastLimit
 	})
 	return resources, outcome

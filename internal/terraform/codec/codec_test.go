@@ -64,6 +64,13 @@ func TestDocuments(t *testing.T) {
 	assert.Equal(t, "['a: 1', ...]", split("a: 1\n---\n?\n"))
 }
 
+func TestABodyFailsIfItsFirstDocumentIsEmpty(t *testing.T) {
+	for text, want := range map[string]string{"# a\n---\na: 1": "{a: 1}", "---\n# a\n---\na: 1": "failed", "---\n?\n---\na: 1": "{a: 1, ?: ...}"} {
+		v, _ := DecodeBody(limits.NewBudget(), withHoles(text), tree.Pos{})
+		assert.Equal(t, want, testtf.Show(v), text)
+	}
+}
+
 func TestAReleaseHasTheItemsOfItsLists(t *testing.T) {
 	text := partial.FileText("r.yaml", "---\n{apiVersion: v1, kind: A}\n---\napiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: B}\n")
 	manifests := decoded(text, Release).Items()

@@ -125,6 +125,26 @@ func spendOnParsing(budget *limits.Budget, text string) bool {
 	return budget.SpendBytes(len(text)) && budget.Spend(strings.Count(text, ",")+strings.Count(text, "\n"))
 }
 
+// DecodeBody is Decode for yaml_body. Its provider takes the first document even if that is empty.
+func DecodeBody(budget *limits.Budget, text *partial.Value, pos tree.Pos) (*partial.Value, diag.List) {
+	separators := 0
+	for line := range strings.Lines(text.Text()) {
+		rest, isSeparator := strings.CutPrefix(line, "---")
+		if isSeparator {
+			separators++
+		}
+		if separators > 1 {
+			why := partial.Because(pos, "the first document is empty, and the provider reads no other").WithSeverity(diag.Error)
+			why.Help, why.NeedsInstance, why.Document = `remove the first "---", or split the text with the data source kubectl_file_documents`, true, startOf(text)
+			return partial.Failure(pos, why), nil
+		}
+		if rest = strings.TrimSpace(rest); rest != "" && rest[0] != '#' {
+			break
+		}
+	}
+	return Decode(budget, text, Kubectl, pos)
+}
+
 func noDocument(dialect Dialect, pos tree.Pos) *partial.Value {
 	why := partial.Because(pos, "the text is empty or only a comment, which cannot be decoded").WithSeverity(diag.Error)
 	if why.NeedsInstance = true; dialect != JSON {

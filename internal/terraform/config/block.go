@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -124,6 +125,16 @@ func (b *Block) takesSecret(argument string) bool {
 	return strings.HasPrefix(argument, "sensitive_") && argument != "sensitive_fields" || strings.HasSuffix(argument, "_wo") ||
 		b.Kind == Resource && strings.HasPrefix(b.Labels[0], "kubernetes_secret") && slices.Contains([]string{"data", "binary_data"}, argument) ||
 		b.Kind == Resource && b.Labels[0] == "local_sensitive_file" && strings.HasPrefix(argument, "content")
+}
+
+func (b *Block) countNodes() (nodes int) {
+	for _, expr := range slices.AppendSeq(slices.Concat(b.Effects, b.Secrets), maps.Values(b.Attributes)) {
+		_ = hclsyntax.VisitAll(expr, func(hclsyntax.Node) hcl.Diagnostics {
+			nodes++
+			return nil
+		})
+	}
+	return nodes
 }
 
 // constant returns null unless an expression is a literal.

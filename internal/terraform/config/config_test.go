@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/testkit/testtf"
 )
 
@@ -73,6 +74,14 @@ a = "second"
 	assert.Nil(t, loader.Store.Lines.Excerpt(diag.Position{File: "terraform.tfvars", Line: 1, Column: 1}))
 	assert.NotNil(t, loader.Store.Lines.Excerpt(diag.Position{File: "terraform.tfvars", Line: 2, Column: 1}))
 	assert.Equal(t, diag.Warning, loader.Broken()[filepath.Join(m.Dir, "broken.auto.tfvars")].Severity)
+}
+
+func TestNoModuleIsReadPastTheLimitOnCode(t *testing.T) {
+	loader, m := loaded(t, "-- a.tf --\nlocals { a = [1, 2] }\n-- next/a.tf --\nlocals { a = 1 }\n")
+	assert.Equal(t, 3, loader.nodes)
+	loader.nodes += limits.CodeNodes
+	assert.Empty(t, loader.Module(filepath.Join(m.Dir, "next")).Blocks)
+	assert.Contains(t, loader.Broken()[filepath.Join(m.Dir, "next", "a.tf")].Message, "limit of")
 }
 
 func FuzzModule(f *testing.F) {

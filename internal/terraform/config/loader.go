@@ -5,6 +5,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/terraform/files"
+	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/terraform/syntax"
 )
 
@@ -33,6 +35,8 @@ type Loader struct {
 	// linked holds the files of code that links in modules point to.
 	linked map[string]bool
 	broken map[string]diag.Diagnostic
+	// nodes counts the expressions that the modules keep.
+	nodes int
 }
 
 // NewLoader returns a loader that reads from a store.
@@ -112,7 +116,14 @@ func splitExtension(path string) (stem, extension string) {
 func (l *Loader) parseModule(dir string) *Module {
 	m := newModule(dir)
 	var overrides []*Block
-	for _, file := range l.Parser.Files(l.sourcesIn(dir)...) {
+	paths := l.sourcesIn(dir)
+	if l.nodes > limits.CodeNodes && len(paths) > 0 {
+		l.broken[paths[0]] = diag.Diagnostic{Severity: diag.Error, Code: diag.CodeTerraform, Position: diag.Position{File: l.Store.Name(paths[0]), Line: 1, Column: 1},
+			Message: fmt.Sprintf("the module is not read, since those before it have more than the limit of %d expressions", limits.CodeNodes),
+			Help:    "check fewer root modules in one run"}
+		return m
+	}
+	for _, file := range l.Parser.Files(paths...) {
 		blocks := fileReader{l.Parser, file, m}.blocks()
 		if file.Problem != nil {
 			l.broken[file.Absolute] = asReported(file)
@@ -129,6 +140,7 @@ func (l *Loader) parseModule(dir string) *Module {
 	for _, b := range m.Blocks {
 		b.declareType()
 		l.hideDefault(b)
+		l.nodes += b.countNodes()
 	}
 	return m
 }

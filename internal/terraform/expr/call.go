@@ -36,6 +36,11 @@ func (f frame) call(expr *hclsyntax.FunctionCallExpr, pos tree.Pos) *partial.Val
 		return f.can(expr.Args[0], pos)
 	}
 	args := f.evalAll(expr.Args)
+	for i, arg := range expr.Args {
+		if literal, isLiteral := arg.(*hclsyntax.LiteralValueExpr); isLiteral && !args[i].IsPastLimit() {
+			args[i] = f.evaluator.parser.Literal(literal) // the same each time
+		}
+	}
 	// Instances often repeat a call on one large local, which would cost their number squared.
 	if last := f.evaluator.lastCalls[expr]; last.result != nil && slices.Equal(last.args, args) {
 		return last.result

@@ -120,7 +120,10 @@ func (f frame) eval(expr hclsyntax.Expression) *partial.Value {
 func (f frame) evalNode(expr hclsyntax.Expression, pos tree.Pos) *partial.Value {
 	switch expr := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return f.evaluator.parser.Literal(expr)
+		if syntax.IsText(expr) {
+			return f.evaluator.parser.Literal(expr)
+		}
+		return partial.FromCty(expr.Val, pos)
 	case *hclsyntax.ParenthesesExpr:
 		return f.eval(expr.Expression)
 	case *hclsyntax.TemplateWrapExpr:

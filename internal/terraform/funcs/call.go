@@ -101,7 +101,7 @@ func (c *call) invoke(f function.Function, values []*partial.Value, mask partial
 		if v = c.convert(v, param.Type); v.HasFailed() && !values[i].HasFailed() || v.IsUnknown() && !values[i].IsUnknown() {
 			return partial.UnknownFrom(c.pos, v)
 		}
-		if !c.budget.SpendOn(v.Size(), v.Kind() == tree.String) {
+		if !c.budget.SpendOn(v.Size(), v.Kind() == tree.String) || param.Type.IsSetType() && !types.SpendOnSet(c.budget, v) {
 			return partial.OverBudget(c.budget, c.pos)
 		}
 		args[i] = v.ToCty(mask)

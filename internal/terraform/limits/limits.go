@@ -8,7 +8,9 @@ package limits
 const (
 	SourceSize   = 16 << 20  // of one file of code, or one template
 	SourceTokens = 2_000_000 // words and signs in one file of code, or one template
-	ModuleTokens = 5_000_000 // words and signs in the files of one module
+	ModuleTokens = 3_000_000 // words and signs in the files of one module
+	// CodeNodes bounds the expressions that a whole run keeps, since any module may call any other.
+	CodeNodes = 2_000_000
 	// TemplatePieces bounds the interpolations and lines of one template. A long run of lines counts as a few.
 	TemplatePieces = 30_000
 	Nesting        = 5_000 // of code, and of a value

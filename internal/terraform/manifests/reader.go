@@ -34,7 +34,9 @@ func (reader *Reader) Instance(instance *modules.Instance) *Resource {
 	r := &Resource{Address: instance.Address, Block: instance.BlockAddress, File: b.File, Pos: b.Pos,
 		Uncertain: instance.Uncertain, Absent: instance.Absent, Create: instance.Absent,
 		claim: claim{cluster: instance.Cluster, adopts: instance.Imported}}
-	r.Client, _ = config.ClientOf(b.Labels[0])
+	if b.HoldsManifest() {
+		r.Client, _ = config.ClientOf(b.Labels[0])
+	}
 	if instance.Why != nil && len(instance.Bodies) == 0 {
 		r.Reason = instance.Why.Message
 	}
@@ -111,7 +113,7 @@ func (reader *Reader) manifest(r *Resource, budget *limits.Budget, args argument
 	if written != reader.lastText || reader.lastManifest.IsPastLimit() {
 		reader.lastText, reader.lastWarnings = written, nil
 		reader.lastManifest = written.Apply(budget, func(text *partial.Value) *partial.Value {
-			manifest, warnings := codec.Decode(budget, text, codec.Kubectl, r.Pos)
+			manifest, warnings := codec.DecodeBody(budget, text, r.Pos)
 			if text == written {
 				reader.lastWarnings = warnings
 			}

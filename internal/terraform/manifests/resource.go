@@ -16,7 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// Resource is one instance of a resource block, or a module block that cannot be followed.
+// Resource is one instance of a resource block, or a module block or a local that fails.
 type Resource struct {
 	// Block is Address without keys.
 	Address, Block string

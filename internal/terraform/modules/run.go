@@ -40,7 +40,7 @@ type Outcome struct {
 }
 
 // An Instance is one instance of a block with a manifest, or stands for those
-// that cannot be listed, or is a module block that cannot be followed.
+// that cannot be listed, or is a module block or a local that fails.
 type Instance struct {
 	Block *config.Block
 	// BlockAddress is Address without keys.
@@ -95,6 +95,8 @@ type run struct {
 	// stopped is set once a limit on the whole root module has been reported.
 	stopped bool
 	scopes  []*scope
+	// failedLocals have a mistake that Terraform stops at, even if no manifest takes that part of them.
+	failedLocals []*Instance
 }
 
 func (root Root) newRun(budget *limits.Budget, doubt Doubt) *run {
@@ -109,6 +111,9 @@ func (root Root) Evaluate(budget *limits.Budget, doubt Doubt, visit func(*Instan
 	r := root.newRun(budget, doubt)
 	r.visit = visit
 	r.rootScope().walk()
+	for _, local := range r.failedLocals {
+		r.emit(local)
+	}
 	if doubt == NoDoubt {
 		r.budget = budget.Remainder() // this work must not cost a baseline its steps
 		for _, s := range r.scopes {

@@ -98,7 +98,8 @@ func (s *scope) named(budget *limits.Budget, name string, pos tree.Pos) *partial
 	unknown := func(reason string) *partial.Value {
 		return partial.Unknown(pos, partial.Because(pos, "%s %s", name, reason))
 	}
-	switch b := s.module.Named[name]; {
+	b := s.module.Named[name]
+	switch {
 	case b == nil && (strings.HasPrefix(name, "var.") || strings.HasPrefix(name, "local.")):
 		return unknown("is not declared")
 	case b == nil || b.IsOpaque():
@@ -121,7 +122,11 @@ func (s *scope) named(budget *limits.Budget, name string, pos tree.Pos) *partial
 	s.run.pending = append(s.run.pending, name)
 	// A definition is the same whoever asks first: no try reaches into it, and it has its own steps.
 	own := budget.Child()
-	if v = s.define(own, s.module.Named[name]).Bound(); v.Symbol() == "" {
+	v = s.define(own, b)
+	if why := v.Cause(); v.HasFailed() && why.IsReported() && why.NeedsInstance && b.Kind == config.Local && s.base == nil && !s.uncertain {
+		s.run.failedLocals = append(s.run.failedLocals, s.newInstance(b, instance{why: why}))
+	}
+	if v = v.Bound(); v.Symbol() == "" {
 		v = v.WithSymbol(s.address + name)
 	}
 	own.KeepValue(v.Size())

@@ -133,7 +133,9 @@ func (c converter) collection(v *partial.Value, ty cty.Type, defaults *typeexpr.
 		v = v.MapParts(Unifier(c.budget, v.Parts()))
 	}
 	if ty.IsSetType() {
-		v = partial.List(inSetOrder(Distinct(v.Items())), v.Pos())
+		if v = partial.List(inSetOrder(c.budget, Distinct(v.Items())), v.Pos()); !c.budget.Spend(0) {
+			return partial.OverBudget(c.budget, v.Pos())
+		}
 	}
 	return v.Typed(ty.WithoutOptionalAttributesDeep())
 }

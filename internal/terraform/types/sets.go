@@ -1,11 +1,13 @@
 package types
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -24,13 +26,18 @@ func Distinct(items []*partial.Value) []*partial.Value {
 	})
 }
 
+// SpendOnSet counts go-cty's work on a set, which it sorts by hashing both items of each comparison.
+func SpendOnSet(budget *limits.Budget, set *partial.Value) bool {
+	return budget.Spend(limits.LibraryCost * set.Size() / limits.NodeSize * bits.Len(uint(set.Len())))
+}
+
 // inSetOrder sorts distinct items as Terraform iterates over a set.
-func inSetOrder(items []*partial.Value) []*partial.Value {
+func inSetOrder(budget *limits.Budget, items []*partial.Value) []*partial.Value {
 	if !slices.ContainsFunc(items, func(item *partial.Value) bool { return item.Kind() != tree.String }) {
 		slices.SortStableFunc(items, func(a, b *partial.Value) int { return strings.Compare(a.Text(), b.Text()) })
 		return items
 	}
-	if partial.AnyUnknown(items...) {
+	if partial.AnyUnknown(items...) || !SpendOnSet(budget, partial.List(items, tree.Pos{})) {
 		return items
 	}
 	rank := map[string]int{}

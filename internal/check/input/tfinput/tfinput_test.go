@@ -317,6 +317,9 @@ func TestTerraformLimits(t *testing.T) {
 		"directives": {manifest(`"` + strings.Repeat("%{ if a }", deep) + `"`), "limit of 5000 levels"},
 		"json":       {"-- a.tf.json --\n" + strings.Repeat("[", deep), "limit of 10000 levels"},
 		"modules":    {modules + "-- m40/main.tf --\n", "limit of 200000 instances"},
+		"sets":       {manifest(`toset(flatten([for a in range(200) : [for b in range(200) : {a = a, b = b}]]))`), "limit of 2000000 steps"},
+		"dense":      {manifest("[" + strings.Repeat("1,", 2_000_000) + "]"), "limit of 2000000 words and signs"},
+		"dense text": {manifest(`yamldecode(file("a"))`) + "-- a --\n[" + strings.Repeat("1,", 3_000_000) + "]", "limit of 2000000 steps"},
 		"folder":     {manifest(`file("${path.module}/.")`), "not a regular file"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -327,6 +330,17 @@ func TestTerraformLimits(t *testing.T) {
 			assert.Contains(t, results[0].Diagnostics[0].Message, test.want)
 		})
 	}
+}
+
+func TestTerraformStopsAFloodOfFindings(t *testing.T) {
+	inModule(t, `-- main.tf --
+locals { data = { for i in range(500) : "k${i}" => [] } }
+`+configMap("count = 500", `"a${count.index}"`, "local.data"))
+	results := terraformResults(t, check.Options{}, ".")
+	require.Len(t, results, 500)
+	assert.Greater(t, len(results[0].Diagnostics), 400)
+	require.Len(t, results[1].Diagnostics, 1)
+	assert.Contains(t, results[1].Diagnostics[0].Message, "limit of 200000 findings")
 }
 
 func TestTerraformChecksManyConditionsOneAtATime(t *testing.T) {
