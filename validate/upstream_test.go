@@ -159,7 +159,7 @@ func TestTransitionRulesAgreeWithUpstream(t *testing.T) {
 	require.NoError(t, err)
 	theirs, ours, s := cel.NewValidator(root, true, celconfig.PerCallLimit), validate.New(), thing(t, spec, "")
 	g, verdicts := testgen.New(2), map[bool]int{}
-	for i := range 600 {
+	for i := range 1200 {
 		before := g.Value(spec)
 		after := before
 		if i%3 > 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
 	"github.com/morphcheck/morphcheck/internal/server/features"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -60,7 +61,7 @@ func (s *Server) Judge(ctx context.Context, request Request) diag.List {
 // nil if the request holds no object. Its secrets are not hidden yet.
 func (s *Server) DryRun(ctx context.Context, request Request) (*tree.Value, diag.List) {
 	e := s.handle(ctx, request)
-	return e.result(), source.Redact(request.Object, request.Kind.Root, e.found.Diagnostics())
+	return rules.WithoutDropped(e.result(), request.Kind, s.Gates), source.Redact(request.Object, request.Kind.Root, e.found.Diagnostics())
 }
 
 // JudgePart is Judge for a value that is no whole resource.
@@ -90,7 +91,7 @@ func (e *exchange) result() *tree.Value {
 		return e.toStore
 	}
 	if e.base.Object == nil {
-		e.toStore = stored.Object(e.object, e.Kind)
+		e.toStore = stored.Created(e.object, e.Kind)
 	} else {
 		apply := stored.Apply{Request: e.object, Written: e.Object, ClientSide: e.Client.KeepsCopy, ClearsDefaults: e.Client.ClearsDefaults}
 		if e.Client.Typed {

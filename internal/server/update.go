@@ -9,6 +9,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -20,7 +21,7 @@ import (
 func (s *Server) handleUpdate(ctx context.Context, request Request) *exchange {
 	create := request
 	create.Old = nil
-	base, isComparable := decodeBase(request)
+	base, isComparable := s.decodeBase(request)
 	if !isComparable {
 		return s.handle(ctx, create)
 	}
@@ -43,7 +44,7 @@ func (e *exchange) isReplaced() bool {
 
 // decodeBase reports false for a base of another version that has other fields, which
 // only the server could convert.
-func decodeBase(request Request) (stored.Base, bool) {
+func (s *Server) decodeBase(request Request) (stored.Base, bool) {
 	old, kind := source.Conceal(request.Old), request.Kind
 	if old.Kind() != tree.Object || stored.HasTooManyDefaults(old, kind.Root) {
 		return stored.Base{}, false
@@ -55,7 +56,7 @@ func decodeBase(request Request) (stored.Base, bool) {
 		}
 		fitted = fitted.With("apiVersion", tree.NewString(kind.APIVersion, tree.Pos{}))
 	}
-	return stored.NewBase(fitted, kind), true
+	return stored.NewBase(rules.WithoutDropped(fitted, kind, s.Gates), kind), true
 }
 
 // wasRefused reports whether the base is a manifest that could never be applied, such as

@@ -21,11 +21,6 @@ type Options struct {
 	OmitNulls bool
 }
 
-// For returns the options that suit where a resource came from.
-func For(resource *tree.Value) Options {
-	return Options{Convert: resource.IsFromTerraform(), OmitNulls: resource.IsFromTerraform()}
-}
-
 // Resource checks a whole object of a kind, and returns it in a form that fits
 // the schema. A wrong value becomes unknown and an unknown field is dropped, so
 // that later checks go on without reporting the same mistake again.

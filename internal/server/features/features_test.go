@@ -9,11 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
+	in "github.com/morphcheck/morphcheck/internal/testkit/testinput"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/manifest"
-	"github.com/morphcheck/morphcheck/openapi"
 )
 
 func TestEnabled(t *testing.T) {
@@ -85,16 +83,8 @@ func TestNamedGatesAndFieldsExist(t *testing.T) {
 }
 
 func TestDrop(t *testing.T) {
-	registry, err := openapi.Load(openapi.Kubernetes("1.34"))
-	require.NoError(t, err)
-	schema, err := registry.Lookup("v1", "Pod")
-	require.NoError(t, err)
-	kind := (*kinds.Handle)(schema).Kind()
-	pod := func(spec string) *tree.Value {
-		resources, problems := manifest.Parse("pod.yaml", []byte("apiVersion: v1\nkind: Pod\nspec: {"+spec+"}"))
-		require.Empty(t, problems)
-		return (*tree.Value)(resources[0])
-	}
+	pod := func(spec string) *tree.Value { return in.Value(t, in.Object("v1 Pod", "spec: {"+spec+"}")) }
+	kind := in.Kind(t, in.Registry(t, "1.34"), pod(""))
 	written := pod("hostnameOverride: a, hostUsers: false, containers: [{lifecycle: {stopSignal: SIGINT}}]")
 	assert.Equal(t, pod("hostUsers: false, containers: [{lifecycle: {}}]").ToGo(), Gates{}.Drop(written, kind).ToGo())
 

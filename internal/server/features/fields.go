@@ -1,6 +1,7 @@
 package features
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -112,7 +113,12 @@ type kindInRelease struct {
 
 var routes sync.Map // of kindInRelease
 
-func routeFrom(node *kinds.Node) route {
+// Before this release, a server kept these fields of a claim even with their gates off.
+const claimsDropAll = 35
+
+var overlookedInClaims = []string{"tolerations", "distinctAttribute"}
+
+func routeFrom(node *kinds.Node, minor int) route {
 	var r route
 	if node == nil || node.Cyclic {
 		return nil
@@ -122,7 +128,10 @@ func routeFrom(node *kinds.Node) route {
 		if element := next.Element(); element != nil {
 			next = element
 		}
-		t := turn{gateOfField()[fieldName{node.Definition, property.Name}], routeFrom(next), property.Node.Values != nil}
+		t := turn{gateOfField()[fieldName{node.Definition, property.Name}], routeFrom(next, minor), property.Node.Values != nil}
+		if minor < claimsDropAll && slices.Contains(overlookedInClaims, property.Name) {
+			t.gate = ""
+		}
 		if t.gate != "" || t.below != nil {
 			if r == nil {
 				r = route{}
@@ -142,7 +151,7 @@ func (g Gates) Drop(resource *tree.Value, kind *kinds.Kind) *tree.Value {
 	key := kindInRelease{kind.Root.Definition, kind.Minor}
 	found, known := routes.Load(key)
 	if !known {
-		found, _ = routes.LoadOrStore(key, routeFrom(kind.Root))
+		found, _ = routes.LoadOrStore(key, routeFrom(kind.Root, kind.Minor))
 	}
 	r, _ := found.(route)
 	return g.dropAlong(r, resource, kind.Minor)
@@ -164,7 +173,11 @@ func (g Gates) dropAlong(r route, v *tree.Value, minor int) *tree.Value {
 		case t.inMap && field.Value.Kind() == tree.Object:
 			return field.Value.MapFields(func(entry tree.Field) *tree.Value { return g.dropAlong(t.below, entry.Value, minor) })
 		default:
-			return g.dropAlong(t.below, field.Value, minor)
+			kept := g.dropAlong(t.below, field.Value, minor)
+			if field.Key == "lifecycle" && kept != field.Value && kept.Len() == 0 && !kept.IsOpen() {
+				return nil // it goes with its stopSignal
+			}
+			return kept
 		}
 	})
 }

@@ -1,15 +1,12 @@
 package stored
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
-
-// statefulSetMaxUnavailable is the first release that stores the field by default.
-const statefulSetMaxUnavailable = 37
 
 // prepared adds what a built-in kind's storage adds to a defaulted object.
 func prepared(resource *tree.Value, kind *kinds.Kind) *tree.Value {
@@ -86,33 +83,8 @@ func statefulSet(spec *goStruct, minor int) {
 		claim.edit("status", func(status *goStruct) { status.fill("phase", text("Pending")) })
 	})
 	spec.edit("updateStrategy", func(strategy *goStruct) {
-		if strategy.isSet("rollingUpdate") {
-			strategy.edit("rollingUpdate", func(rollout *goStruct) {
-				if minor >= statefulSetMaxUnavailable {
-					rollout.fill("maxUnavailable", integer(1))
-				} else {
-					rollout.Value = rollout.Without("maxUnavailable")
-				}
-			})
+		if strategy.isSet("rollingUpdate") && (features.Gates{}).Enabled(features.MaxUnavailableStatefulSet, minor) {
+			strategy.edit("rollingUpdate", func(rollout *goStruct) { rollout.fill("maxUnavailable", integer(1)) })
 		}
 	})
-}
-
-// WithNodeTolerations adds the two tolerations that an admission plugin gives each Pod
-// that does not tolerate a lost node yet.
-func WithNodeTolerations(pod *tree.Value) *tree.Value {
-	list := pod.Dig("spec", "tolerations")
-	items := slices.Clip(list.Items())
-	for _, key := range [...]string{"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"} {
-		if !slices.ContainsFunc(items, func(toleration *tree.Value) bool {
-			return cmp.Or(toleration.Get("key").Text(), key) == key && cmp.Or(toleration.Get("effect").Text(), "NoExecute") == "NoExecute"
-		}) {
-			items = append(items, emptyObject().With("key", text(key)).With("operator", text("Exists")).
-				With("effect", text("NoExecute")).With("tolerationSeconds", integer(300)))
-		}
-	}
-	if len(items) == list.Len() || list.HasUnknown() || pod.Get("spec").Kind() != tree.Object {
-		return pod
-	}
-	return pod.With("spec", pod.Get("spec").With("tolerations", tree.NewList(items, list.Pos())))
 }

@@ -25,6 +25,8 @@ func NewBase(resource *tree.Value, kind *kinds.Kind) Base {
 	base.IsExport = slices.ContainsFunc([]string{"uid", "resourceVersion", "managedFields"}, func(key string) bool { return !metadata.Get(key).IsNull() })
 	if base.IsExport {
 		base.owned = ownedInExport(resource, kind)
+	} else {
+		base.Object = Created(resource, kind)
 	}
 	if status := resource.Get("status"); status.Len() > 0 && kind.StatusSubresource {
 		base.Object = base.Object.With("status", SchemaDefaults(status, kind.Root.Field("status")))

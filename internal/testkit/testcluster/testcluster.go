@@ -47,6 +47,12 @@ type Cluster struct {
 // the test ends. It runs those of the disabled admission plugins that are named.
 func Start(t testing.TB, admission ...string) *Cluster {
 	t.Helper()
+	return StartWithGates(t, "", admission...)
+}
+
+// StartWithGates is Start with a value for the server's --feature-gates.
+func StartWithGates(t testing.TB, gates string, admission ...string) *Cluster {
+	t.Helper()
 	disabled := slices.DeleteFunc(strings.Split(disabledAdmission, ","), func(plugin string) bool { return slices.Contains(admission, plugin) })
 	for _, program := range []string{"etcd", "kube-apiserver"} {
 		if _, err := exec.LookPath(program); err != nil {
@@ -82,7 +88,7 @@ func Start(t testing.TB, admission ...string) *Cluster {
 		"--service-account-key-file", signingKeyFile, "--service-account-signing-key-file", signingKeyFile,
 		"--service-account-issuer", "https://localhost",
 		"--service-cluster-ip-range", "10.96.0.0/12", "--endpoint-reconciler-type", "none",
-		"--allow-privileged", "--disable-admission-plugins", strings.Join(disabled, ","))
+		"--feature-gates="+gates, "--allow-privileged", "--disable-admission-plugins", strings.Join(disabled, ","))
 
 	cluster := &Cluster{
 		Config: &rest.Config{

@@ -12,9 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
@@ -33,7 +33,8 @@ func ResourceWithoutNulls(resource *tree.Value, kind *kinds.Kind) string {
 }
 
 func typed(resource *tree.Value, kind *kinds.Kind) tftypes.Value {
-	value := conform.Resource(findings.New(resource), resource, kind, conform.For(resource))
+	sender := client.Of(resource)
+	value := conform.Resource(sender.Collector(resource), resource, kind, sender.Reading())
 	return tfvalue.Build(Hidden(value), kind.Root)
 }
 
