@@ -1,6 +1,7 @@
 package celcheck
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 
@@ -92,6 +93,10 @@ func checkPolicy(spec site) {
 	}
 	forMessages, forPatches := declared, declared
 	forMessages.HasAuthorizer, forPatches.HasPatchTypes = false, true
+	// Of the versions of k8s.io/apiserver that an importer may choose, the older have this field, and need it for patches.
+	if strict := reflect.ValueOf(&forPatches).Elem().FieldByName("StrictCost"); strict.IsValid() {
+		strict.SetBool(true)
+	}
 	check("validations.expression", declared, cel.BoolType)
 	check("validations.messageExpression", forMessages, cel.StringType)
 	check("auditAnnotations.valueExpression", declared, cel.StringType, cel.NullType)

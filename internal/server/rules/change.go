@@ -90,6 +90,11 @@ func (ch change) differentItem(allows func(change) bool) (change, bool) {
 	}
 	length := len(ch.trail)
 	for i := range min(count, oldCount) {
+		if item := ch.value.Items()[i]; item.HasUnknown() && ch.schema().IsKeyed() {
+			if _, isKnown := ch.schema().ItemIdentity(item); !isKnown {
+				continue // so it was merged with no stored item
+			}
+		}
 		if place, found := ch.atItem(i).firstDifference(allows); found && count == oldCount {
 			return place, true
 		} else if found {

@@ -28,7 +28,8 @@ func Required(kind *kinds.Kind, path diag.Path) bool {
 	}
 	object := lacking(kind.Root, path)
 	c := findings.New(object)
-	CheckCreate(c, object, kind, features.Gates{})
+	allOn, _ := features.Parse("AllAlpha=true,AllBeta=true") // so that no field is dropped
+	CheckCreate(c, object, kind, allOn)
 	return slices.ContainsFunc(c.Diagnostics(), func(d diag.Diagnostic) bool {
 		return d.Code == diag.CodeRequired && slices.Equal(d.Path, path)
 	})

@@ -244,3 +244,13 @@ func BenchmarkDeployment(b *testing.B) {
 	}
 	require.Zero(b, c.Len())
 }
+
+func TestValidInputAllocatesNothing(t *testing.T) {
+	resource := parse(t, strings.Replace(workload("Deployment", ""), "image: a", `image: a, ports: [{name: web, containerPort: 80}],
+		env: [{name: A, value: b}, {name: C, valueFrom: {secretKeyRef: {name: a, key: b}}}], volumeMounts: [{name: a, mountPath: /a}],
+		resources: {limits: {memory: 1Gi}, requests: {cpu: 100m}}}], volumes: [{name: a, configMap: {name: a, items: [{key: a, path: a}]}`, 1))[0]
+	kind, c := kindOf(t, "", "apps/v1", "Deployment"), findings.New(resource)
+	// The average is rounded down, which leaves out a pool that the collector has emptied.
+	assert.Zero(t, testing.AllocsPerRun(100, func() { CheckCreate(c, resource, kind, features.Gates{}) }))
+	assert.Zero(t, c.Len())
+}

@@ -71,7 +71,7 @@ func droppedStoredVersion(versions change) (change, bool) {
 	names := func(list cursor) (cursor, []string) {
 		var values []*tree.Value
 		for _, version := range list.items() {
-			values = append(values, version.get("name").read())
+			values = append(values, tree.NewString(version.get("name").text(), tree.Pos{}))
 		}
 		list.value = tree.NewList(values, tree.Pos{})
 		return list, list.value.Strings()

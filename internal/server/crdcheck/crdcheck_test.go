@@ -1,0 +1,109 @@
+package crdcheck
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/manifest"
+)
+
+// crd has one field, "a". The text "?" stands for an unknown value.
+func crd(t *testing.T, field, more string) *tree.Value {
+	t.Helper()
+	resources, problems := manifest.Parse("crd.yaml", fmt.Appendf(nil, `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: cakes.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {plural: cakes, kind: Cake}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {a: %s}}}}]
+  %s
+`, field, more))
+	require.Empty(t, problems)
+	return (*tree.Value)(resources[0]).Rewrite(func(part *tree.Value) *tree.Value {
+		if part.Text() == "?" {
+			return tree.NewUnknown(part.Pos())
+		}
+		return part
+	})
+}
+
+// check returns the code and the end of the path of each finding.
+func check(crd, stored *tree.Value, minor int) string {
+	c := findings.New(crd)
+	Check(c, crd, stored, minor)
+	var found []string
+	for _, d := range c.Diagnostics() {
+		found = append(found, fmt.Sprint(d.Code, " ", d.Path[len(d.Path)-1:]))
+	}
+	return strings.Join(found, ", ")
+}
+
+func listWith(rule string) string {
+	return `{type: array, maxItems: 8, items: {type: integer}, x-kubernetes-validations: [` + rule + `]}`
+}
+
+func TestFunctionsFollowTheRelease(t *testing.T) {
+	for _, row := range []struct {
+		rule, field string
+		first       int
+	}{
+		{`{rule: "self.all(i, n, n > i)"}`, "rule", 33},
+		{`{rule: "isSemver('1.0.0')"}`, "rule", 34},
+		{`{rule: "self.sort() == self"}`, "rule", 35},
+		{`{rule: "true", messageExpression: "string(self.sort()[0])"}`, "messageExpression", 35},
+		{`{rule: "self.sort() == oldSelf.orValue([])", optionalOldSelf: true}`, "rule", 35},
+		{`{rule: "self.includes(1)"}`, "rule", 38},
+	} {
+		resource := crd(t, listWith(row.rule), "")
+		assert.Contains(t, check(resource, nil, row.first-1), "cel "+row.field, row.rule)
+		assert.Empty(t, check(resource, nil, row.first), row.rule)
+	}
+}
+
+func TestAStoredRuleMayUseANewerFunction(t *testing.T) {
+	resource := crd(t, listWith(`{rule: "self.sort() == self"}`), "")
+	assert.Empty(t, check(resource, resource, 34))
+	assert.Equal(t, "cel rule", check(resource, crd(t, "{type: string}", ""), 34))
+}
+
+func TestARuleThatCompilesOnlyLaterIsStillJudged(t *testing.T) {
+	for _, field := range []string{
+		listWith(`{rule: "self.sort() == 1"}`),
+		`{type: array, items: {type: array, items: {type: string}, x-kubernetes-validations: [{rule: "self.sort() == self"}]}}`,
+		`{type: array, maxItems: 2, items: ` + listWith(`{rule: "self.sort() == oldSelf"}`) + `}`,
+	} {
+		assert.Equal(t, "cel rule", check(crd(t, field, ""), nil, 37), field)
+	}
+}
+
+func TestUnknownFormats(t *testing.T) {
+	resource := crd(t, "{type: object, properties: {b: {type: string, format: url}, c: {type: string, format: url}}}", "")
+	assert.Equal(t, "server-warning format", check(resource, nil, 34))
+	assert.Empty(t, check(resource, nil, 33))
+	assert.Empty(t, check(resource, resource, 34))
+	assert.Empty(t, check(crd(t, "{type: string, format: date-time}", ""), nil, 34))
+	assert.Empty(t, check(crd(t, "{type: integer, format: int32}", ""), nil, 34))
+}
+
+func TestConversionWebhook(t *testing.T) {
+	with := func(config string) *tree.Value {
+		return crd(t, "{type: string}", "conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {"+config+"}}}")
+	}
+	assert.Equal(t, "required namespace", check(with("service: {name: a}"), nil, 34))
+	assert.Equal(t, "required name", check(with("service: {namespace: a}"), nil, 34))
+	assert.Empty(t, check(with(`service: {name: a, namespace: "?"}`), nil, 34))
+
+	plain, placeholder := with("url: 'https://example.com'"), with("url: 'https://example.com', caBundle: Cg==")
+	assert.Empty(t, check(placeholder, nil, 34))
+	assert.Empty(t, check(placeholder, placeholder, 34))
+	assert.Equal(t, "value caBundle", check(placeholder, plain, 34), "an established CRD takes no new bundle that is wrong")
+}
