@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -13,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/testkit/testfiles"
 	"github.com/morphcheck/morphcheck/morphtest"
 )
 
@@ -41,21 +42,12 @@ func results(t *testing.T, stdin string, args ...string) []jsonResult {
 	t.Helper()
 	out := run(stdin, append(args, "-o", "json")...)
 	require.NotEqual(t, exitCannotRun, out.code, out.stderr)
-	var report struct{ Results []jsonResult }
-	require.NoError(t, json.Unmarshal([]byte(out.stdout), &report))
-	return report.Results
+	var document struct{ Results []jsonResult }
+	require.NoError(t, json.Unmarshal([]byte(out.stdout), &document))
+	return document.Results
 }
 
-// inFolder makes a repository with these files the working directory.
-func inFolder(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	require.NoError(t, os.Mkdir(".git", 0o700))
-	for name, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
-	}
-}
+var inFolder = testfiles.InRepository
 
 const (
 	goodMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
@@ -206,11 +198,11 @@ func TestASecretsValuesAreNeverPrinted(t *testing.T) {
 }
 
 func TestUsersTextCannotDriveATerminalOrAWorkflow(t *testing.T) {
-	text := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: \"\\e[2J\\n::error::x\"}\n\"\\e]0;x\\a\": \u202e\n"
-	for _, format := range []string{"text", "github"} {
+	text := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: \"\\e[2J\\n::error::x\"}\n\"\\e]0;x\\a\": \u202e\n\"\\x9b\\x7f\\u202e\": 1\n"
+	for _, format := range report.Formats() {
 		out := run(text, "-v", "-o", format).stdout
 		assert.NotContains(t, out, "\x1b")
-		assert.NotContains(t, out, "\u202e")
+		assert.NotRegexp(t, "[\u202e\u009b\x7f]", out)
 		assert.NotContains(t, out, "\n::error::x")
 	}
 }

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"net/url"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/morphcheck/morphcheck/internal/testkit/testfiles"
 )
 
 const awkwardName = "a: b,#%<&>.yaml"
@@ -76,4 +79,20 @@ func TestJUnitIsWellFormed(t *testing.T) {
 
 func TestGitHubEscapesProperties(t *testing.T) {
 	assert.Contains(t, string(awkward(t, "github")), "::error file=a%3A b%2C#%25<&>.yaml,line=8,col=1,")
+}
+
+func TestAFingerprintOutlivesItsLineAndTheWorkingDirectory(t *testing.T) {
+	fingerprint := func() string {
+		out := run("", "-o", "sarif", ".").stdout
+		assert.Contains(t, out, `"uri":"apps/a.yaml"`)
+		return regexp.MustCompile(`"morphcheck/v1":"\w+:1"`).FindString(out)
+	}
+	inFolder(t, map[string]string{"apps/a.yaml": badMap})
+	first := fingerprint()
+	require.NotEmpty(t, first)
+	t.Chdir("apps")
+	testfiles.Write(t, map[string]string{"a.yaml": "# moved\n" + badMap})
+	assert.Equal(t, first, fingerprint())
+	testfiles.Write(t, map[string]string{"a.yaml": goodMap + "other: 1\n"})
+	assert.NotEqual(t, first, fingerprint())
 }

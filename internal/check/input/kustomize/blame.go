@@ -93,6 +93,9 @@ func (r *root) causeOf(err error) string {
 	if first, found := strings.CutPrefix(text, "accumulation err='"); found {
 		text, _, _ = strings.Cut(first, "': must build at directory")
 	}
+	if strings.HasPrefix(text, "accumulating resources from '") || strings.HasPrefix(text, "merging resources from '") {
+		_, text, _ = strings.Cut(text, "': ")
+	}
 	if strings.Contains(err.Error(), "accumulateDirectory: ") { // a component's error is quoted
 		text = strings.TrimRight(strings.ReplaceAll(text, `\`+`n`, "\n"), `"\`)
 		text = strings.ReplaceAll(text, `\`, "")

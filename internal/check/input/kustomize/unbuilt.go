@@ -46,14 +46,15 @@ func (in *Input) splitUnbuilt(own *input.File, f unbuiltFile, submit func(input.
 		submit(func() []input.Resource { return in.patches(f.file) })
 		return nil
 	}
+	// A fault that stops the build is reported with its root.
+	isBlamed := func(found diag.Diagnostic) bool { return in.blamed[found.Position] }
 	return new(plain.Input).Split(own, func(batch input.Batch) {
 		submit(func() []input.Resource {
 			var resources []input.Resource
 			for _, resource := range batch() {
-				// A fault that stops the build is reported with its root.
-				resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), func(found diag.Diagnostic) bool { return in.blamed[found.Position] })
+				resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), isBlamed)
 				if resource.Value != nil && resource.Decide == nil {
-					resource.Decide = f.leniently(resource)
+					resource.Decide = f.leniently(resource, isBlamed)
 				}
 				if resource.Value != nil || len(resource.Found) > 0 {
 					resources = append(resources, resource)
@@ -64,7 +65,7 @@ func (in *Input) splitUnbuilt(own *input.File, f unbuiltFile, submit func(input.
 	})
 }
 
-func (f unbuiltFile) leniently(resource input.Resource) func(input.Judge) input.Verdict {
+func (f unbuiltFile) leniently(resource input.Resource, isBlamed func(diag.Diagnostic) bool) func(input.Judge) input.Verdict {
 	return func(judge input.Judge) input.Verdict {
 		value := resource.Value.Rewrite(func(inner *tree.Value) *tree.Value {
 			if text := inner.Text(); strings.Contains(text, "$(") && slices.ContainsFunc(f.variables, func(name string) bool { return strings.Contains(text, name) }) {
@@ -80,6 +81,7 @@ func (f unbuiltFile) leniently(resource input.Resource) func(input.Judge) input.
 			value = value.With("metadata", metadata.With(key, f.namespace))
 		}
 		verdict := judge(input.Request{Value: value, Found: resource.Found})
+		verdict.Diagnostics = slices.DeleteFunc(verdict.Diagnostics, isBlamed)
 		for i, found := range verdict.Diagnostics {
 			if found.Severity == diag.Error && verdict.Schema != nil && (found.Code == diag.CodeRequired || lacks(value, found.Path)) {
 				verdict.Diagnostics[i].Severity = diag.Warning
