@@ -57,7 +57,9 @@ func isEmbeddedSecret(object *tree.Value) bool {
 	case stringData != nil:
 		return stringData.Get("type").Text() != "object" // or it is the schema of such a field
 	case data != nil && object.Get("apiVersion").Kind() == tree.String:
-		return IsSecret(object)
+		// A policy that generates an object of another kind has the whole of it under data.
+		nests := slices.ContainsFunc(data.Fields(), func(field tree.Field) bool { return field.Value.Kind() == tree.Object })
+		return IsSecret(object) && (!nests || kind.Text() == "" || isNear(kind.Text(), "Secret"))
 	}
 	return (data != nil || metadata != nil) && isNear(kind.Text(), "Secret")
 }
