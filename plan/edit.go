@@ -1,39 +1,191 @@
 package plan
 
 import (
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/server/planned"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
+	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
-// edit is a write that is being planned.
+// edit is the step from a prior state to a configuration. Plan and Apply build the
+// same one, so that a write does what its plan said.
 type edit struct {
-	kind   kind
-	policy policy
-	// written is the manifest, and want its request.
-	written, want *tree.Value
-	// previous is the prior manifest, which is nil after an import.
-	previous *tree.Value
-	prior    tftypes.Value
-	drift    []departure
-	waits    bool
+	prior, config State
+	memory        private
+	policy        policy
+	view          view
+	// written is the manifest. Previous is the prior one, which is nil if the resource
+	// has not written the object yet, as after an import.
+	written, previous, writeOnly *tree.Value
+
+	// fit sets the rest. Want and before are the requests of written and previous.
+	kind                         kind
+	want, before, wantsWriteOnly *tree.Value
+	removals                     []removal
+	// knownObject is the result of known.
+	knownObject *tree.Value
 }
 
-// shared returns the edit as package planned takes it.
-func (e edit) shared() planned.Edit {
-	shared := planned.Edit{
-		Client: client.MorphManifest, Root: e.kind.root(), Kind: e.kind.Kind, SchemaMayChange: !e.kind.stable,
-		Manifest: e.written, Request: e.want, Computed: e.policy.computed, Shown: shown,
-		PriorManifest: e.previous, PriorObject: e.prior, Waits: e.waits,
+func newEdit(prior, config State) (*edit, diag.List) {
+	e := &edit{prior: prior, config: config}
+	written, found := tfvalue.Read(config.Manifest)
+	var problems diag.List
+	e.policy, problems = newPolicy(config, written)
+	found = append(found, problems...)
+	e.view, problems = newView(config)
+	found = append(found, problems...)
+	e.written = e.view.marked(written)
+	e.writeOnly, problems = readWriteOnly(config, written)
+	found = append(found, problems...)
+	if prior.exists() {
+		var err error
+		if e.memory, err = readPrivate(prior.Private); err != nil {
+			return nil, append(found, failure(err))
+		}
+		if !e.memory.Imported {
+			e.previous = e.view.marked(treeOf(prior.Manifest))
+		}
 	}
-	if e.previous != nil {
-		shared.PriorRequest, _ = e.kind.conformed(e.previous)
+	return e, found
+}
+
+// fit makes the requests, and reports wrong fields, types and paths.
+func (e *edit) fit(k kind) diag.List {
+	var found diag.List
+	e.kind = k
+	e.want, found = k.request(e.config.client(), e.written)
+	if e.before = e.want; !tree.Equal(e.written, e.previous) {
+		e.before, _ = k.request(e.config.client(), e.previous)
 	}
-	for _, drifted := range e.drift {
-		shared.Drift = append(shared.Drift, diag.Path(drifted.Path))
+	return slices.Concat(found, e.fitWriteOnly(), e.view.checkPaths(k.root()))
+}
+
+// adopts reports whether the write takes over an object that the resource has not written.
+// It holds for a create too, which has nothing to take over unless Adopt is set.
+func (e *edit) adopts() bool { return e.previous == nil && !e.config.Patch }
+
+// takesOver reports whether the write takes the manifest's fields from all their managers.
+func (e *edit) takesOver() bool { return e.adopts() || e.renames() }
+
+func (e *edit) renames() bool { return e.previous != nil && e.prior.manager() != e.config.manager() }
+
+func (e *edit) isMadeAnew() bool {
+	uid := e.prior.refreshedUID()
+	return e.memory.UID != "" && uid != "" && uid != e.memory.UID
+}
+
+// drift returns the departures of the last refresh that the write sets back.
+func (e *edit) drift() []departure {
+	return slices.DeleteFunc(slices.Clone(e.memory.Drift), e.policy.tolerates)
+}
+
+// isSettled reports whether there is nothing to write.
+func (e *edit) isSettled() bool {
+	return e.previous != nil && !e.written.HasUnknown() && tree.Equal(e.written, e.previous) && !e.config.SettingsUnknown &&
+		len(e.drift()) == 0 && e.memory.Sent == nil && e.memory.SentBy == "" && !e.isMadeAnew() && !e.renames() &&
+		e.prior.WriteOnlyVersion == e.config.WriteOnlyVersion && !reveals(e.prior, e.config)
+}
+
+// known returns the object as of the last refresh. What the state hides of it is
+// taken to be as the resource last wrote it.
+func (e *edit) known() *tree.Value {
+	if e.knownObject == nil {
+		root := e.kind.root()
+		e.knownObject = e.view.marked(conform.Lenient(treeOf(e.prior.Object), root))
+		if isSecret(e.knownObject) || len(e.prior.SensitiveFields) > 0 || e.prior.ObjectFields != nil {
+			e.knownObject = completed(e.knownObject, e.owned(), root)
+		}
 	}
-	return shared
+	return e.knownObject
+}
+
+// owned returns the request whose fields are the resource's own before the write.
+func (e *edit) owned() *tree.Value {
+	if e.before == nil {
+		return e.want
+	}
+	return e.before
+}
+
+// completed fills what an object lacks from a request.
+func completed(object, request *tree.Value, node *kinds.Node) *tree.Value {
+	if object.IsNull() {
+		return request
+	}
+	if object.Kind() == tree.List && request.Kind() == tree.List {
+		partners := planned.Counterparts(object, request, node)
+		return object.MapItems(func(i int, item *tree.Value) *tree.Value {
+			if partners[i] == diff.Unpaired {
+				return item
+			}
+			return completed(item, request.Items()[partners[i]], node.Item())
+		})
+	}
+	for _, field := range request.Fields() {
+		if held := object.Get(field.Key); object.Kind() == tree.Object {
+			if whole := completed(held, field.Value, node.Field(field.Key)); whole != held {
+				object = object.With(field.Key, whole)
+			}
+		}
+	}
+	return object
+}
+
+// editedPaths returns the places in want that differ from the last request, or that a
+// write which was reported as failed has set.
+func (e *edit) editedPaths() *planned.Overlay {
+	var edited planned.Overlay
+	root := e.kind.root()
+	for _, change := range diff.Compare(e.owned(), e.want, root) {
+		// A removed item has its old index, which another may have now.
+		if _, list := at(e.want, root, change.Path[:max(len(change.Path)-1, 0)]); change.New != nil || !diff.Unordered(list) {
+			edited.Set(change.Path, nil)
+		}
+	}
+	for _, d := range departures(e.want, e.owned(), root, nil) {
+		if d.order != nil {
+			edited.Set(d.path(), nil)
+		}
+	}
+	for name := range e.memory.sent().All() {
+		if part, exists := locate(e.want, root, name); exists {
+			edited.Set(part.path, nil)
+		}
+	}
+	return &edited
+}
+
+// notices returns the warnings about what the write does that its planned object may not show.
+func (e *edit) notices(inPlace bool) diag.List {
+	c := findings.New(e.written)
+	metadata := e.written.Get("metadata")
+	if metadata.Kind() == tree.Object && isBlank(metadata.Get("namespace")) && e.kind.scope() == kinds.Namespaced {
+		c.Warnf(diag.CodeRequired, "is not set, so the object goes into the namespace %q", stored.DefaultNamespace).
+			Below(diag.Key("metadata"), diag.Key("namespace"))
+	}
+	if !inPlace {
+		return c.Diagnostics()
+	}
+	if e.isMadeAnew() {
+		c.Warnf(diag.CodeValue, "the object was deleted and made anew outside Terraform; this apply makes the new one the resource's own")
+	}
+	for _, drifted := range e.drift() {
+		if e.view.hides(e.written, drifted.path()) {
+			c.Warnf(diag.CodeValue, "was changed outside Terraform, and will be set back").Below(drifted.Path...)
+		}
+	}
+	return append(c.Diagnostics(), warningsOf(e.removals)...)
+}
+
+// full returns a manifest or a request with the write-only fields in it.
+func (e *edit) full(v, writeOnly *tree.Value) *tree.Value {
+	return client.WithWriteOnly(v, writeOnly, e.kind.root())
 }

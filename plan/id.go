@@ -2,17 +2,14 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
+	"slices"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
-
-const defaultNamespace = "default"
 
 // ID names an object. Namespace is "default" where a manifest has none, and
 // means nothing for a cluster-scoped kind.
@@ -31,19 +28,31 @@ func (s State) ID() ID {
 		return ""
 	}
 	return ID{APIVersion: text("apiVersion"), Kind: text("kind"),
-		Namespace: cmp.Or(text("metadata", "namespace"), defaultNamespace), Name: text("metadata", "name")}
+		Namespace: cmp.Or(text("metadata", "namespace"), stored.DefaultNamespace), Name: text("metadata", "name")}
 }
 
-// dig returns the zero Value where a key is absent.
-func dig(value tftypes.Value, keys ...string) tftypes.Value {
-	for _, key := range keys {
-		var entries map[string]tftypes.Value
-		if value.As(&entries) != nil {
-			return tftypes.Value{}
-		}
-		value = entries[key]
+var (
+	namingFields   = fieldpath.MustParse("apiVersion", "kind", "metadata.name", "metadata.namespace")
+	identityFields = slices.Concat(namingFields, fieldpath.MustParse("metadata.uid"))
+)
+
+func isIdentity(path diag.Path) bool {
+	return len(path) <= 2 && fieldpath.AnyCovers(identityFields, path)
+}
+
+// identityOf returns an object with only the fields that name it.
+func identityOf(object *tree.Value) *tree.Value {
+	only := func(v *tree.Value, keys ...string) *tree.Value {
+		return v.MapFields(func(field tree.Field) *tree.Value {
+			if slices.Contains(keys, field.Key) {
+				return field.Value
+			}
+			return nil
+		})
 	}
-	return value
+	return stored.EditMetadata(only(object, "apiVersion", "kind", "metadata"), func(metadata *tree.Value) *tree.Value {
+		return only(metadata, "name", "namespace")
+	})
 }
 
 func isBlank(v *tree.Value) bool { return v.IsNull() || v.Kind() == tree.String && v.Text() == "" }
@@ -70,38 +79,7 @@ func namesAnother(prior State, written *tree.Value, k kind) bool {
 		k.scope() == kinds.UnknownScope && isSet(prior.Object) && !isSet(dig(prior.Object, "metadata", "namespace")):
 		return false
 	case isBlank(namespace):
-		return old.Namespace != defaultNamespace
+		return old.Namespace != stored.DefaultNamespace
 	}
 	return namespace.IsUnknown() || namespace.Literal() != old.Namespace
-}
-
-// Import returns the state for an ID like
-// "apiVersion=v1,kind=Secret,namespace=web,name=tls", in any order. Read fills it in.
-//
-// The first write after an import takes the manifest's fields over from their
-// managers, so that they can later be changed and removed.
-func Import(id string) (State, error) {
-	parts := map[string]any{}
-	refuse := func(format string, args ...any) (State, error) {
-		return State{}, fmt.Errorf("the import ID %s; write it like apiVersion=v1,kind=Secret,namespace=web,name=tls", fmt.Sprintf(format, args...))
-	}
-	for part := range strings.SplitSeq(id, ",") {
-		key, value, _ := strings.Cut(strings.TrimSpace(part), "=")
-		switch {
-		case key != "apiVersion" && key != "kind" && key != "namespace" && key != "name":
-			return refuse("has the unknown part %s", tree.Quote(key))
-		case parts[key] != nil:
-			return refuse("has %s twice", key)
-		case value != "":
-			parts[key] = value
-		}
-	}
-	for _, key := range [...]string{"apiVersion", "kind", "name"} {
-		if parts[key] == nil {
-			return refuse("has no %s", key)
-		}
-	}
-	object, _ := tree.FromGo(map[string]any{"apiVersion": parts["apiVersion"], "kind": parts["kind"],
-		"metadata": map[string]any{"name": parts["name"], "namespace": parts["namespace"]}})
-	return State{Manifest: tftypes.NewValue(tftypes.DynamicPseudoType, nil), Object: tfvalue.Build(object, nil)}, nil
 }

@@ -1,13 +1,14 @@
 package plan
 
 import (
-	"encoding/base64"
+	"errors"
+	"fmt"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/schema"
 )
 
@@ -33,77 +34,75 @@ func (k kind) scope() kinds.Scope {
 	return k.Scope
 }
 
-// sendable drops what a manifest may hold, but only the server can set.
-func (k kind) sendable(written *tree.Value) *tree.Value {
-	if k.Kind == nil || k.StatusSubresource {
-		written = written.Without("status")
+// request returns what is sent for a manifest, with unknowns for its mistakes. A
+// Secret's stringData goes as data, or we would own no key of data, and could never remove one.
+func (k kind) request(sender client.Client, written *tree.Value) (*tree.Value, diag.List) {
+	if written == nil {
+		return nil, nil
 	}
-	return editMetadata(written, func(metadata *tree.Value) *tree.Value {
-		metadata = metadata.Without("uid", "resourceVersion", "generation", "selfLink", "managedFields",
-			"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds")
-		switch {
-		case k.scope() != kinds.Namespaced:
-			return metadata.Without("namespace") // the URL carries it, if the kind has one
-		case isBlank(metadata.Get("namespace")):
-			return metadata.With("namespace", tree.NewString(defaultNamespace, tree.Pos{}))
+	found := sender.Collector(written)
+	return stored.WithStringDataEncoded(sender.Request(found, written, k.Kind)), found.Diagnostics()
+}
+
+// kindOf returns a kind with no schema where it can only be resolved at apply.
+func (p Planner) kindOf(written *tree.Value) (kind, diag.List) {
+	apiVersion, name, err := kinds.Identify(written)
+	if errors.Is(err, kinds.ErrKindUnknown) {
+		return kind{}, nil
+	}
+	if err != nil {
+		return kind{}, diag.List{failure(err)}
+	}
+	found, missing, err := p.lookup(apiVersion, name)
+	if found.Kind != nil {
+		return found, nil
+	}
+	problem := failure(missing)
+	if errors.Is(missing, schema.ErrNoSchema) {
+		problem.Severity = diag.Warning
+		problem.Help = "the manifest is not checked until apply; to check it now, give the provider its CRD"
+		if err != nil {
+			problem.Help += " (" + err.Error() + ")"
 		}
-		return metadata
-	})
+	}
+	return found, diag.List{problem}
 }
 
-func editMetadata(object *tree.Value, change func(*tree.Value) *tree.Value) *tree.Value {
-	if metadata := object.Get("metadata"); metadata.Kind() == tree.Object {
-		return object.With("metadata", change(metadata))
+// lookup returns the kind, or why Schemas lacks it and why the cluster could not be asked.
+func (p Planner) lookup(apiVersion, name string) (found kind, missing, unreachable error) {
+	var s *schema.Schema
+	if p.Schemas == nil {
+		missing = fmt.Errorf("%s in %s: %w", tree.Quote(name), tree.Quote(apiVersion), schema.ErrNoSchema)
+	} else if s, missing = p.Schemas.Lookup(apiVersion, name); missing == nil {
+		return kind{Kind: (*kinds.Handle)(s).Kind(), schema: s, stable: true}, nil, nil
 	}
-	return object
+	if p.Cluster != nil {
+		s, unreachable = p.Cluster(apiVersion, name)
+	}
+	return kind{Kind: (*kinds.Handle)(s).Kind(), schema: s}, missing, unreachable
 }
 
-// conformed returns the request for a manifest, with unknowns for its mistakes.
-func (k kind) conformed(written *tree.Value) (*tree.Value, diag.List) {
-	request := k.sendable(written)
-	if k.Kind == nil {
-		return withStringDataEncoded(request), nil
+// rulesOf returns the schema by which the cluster's own release judges a kind.
+func (p Planner) rulesOf(k kind) *schema.Schema {
+	var release *schema.Registry
+	if p.ClusterRelease != nil {
+		release = p.ClusterRelease()
 	}
-	c := findings.New(request)
-	request = conform.Resource(c, request, k.Kind, conform.Options{Convert: true, OmitNulls: true})
-	return withStringDataEncoded(request), c.Diagnostics()
+	if release == nil {
+		return k.schema
+	}
+	anyBuiltin, err := release.Lookup("v1", "ConfigMap")
+	if err != nil || (*kinds.Handle)(anyBuiltin).Kind().Minor == k.Minor {
+		return k.schema
+	}
+	if s, err := release.Lookup(k.APIVersion, k.Kind.Kind); err == nil && k.Builtin {
+		return s
+	}
+	inRelease := *k.Kind
+	inRelease.Minor = (*kinds.Handle)(anyBuiltin).Kind().Minor
+	return (*schema.Schema)(kinds.NewHandle(&inRelease, ""))
 }
 
 func isSecret(object *tree.Value) bool {
 	return object.Get("apiVersion").Text() == "v1" && object.Get("kind").Text() == "Secret"
-}
-
-// withStringDataEncoded moves a Secret's stringData into data. The server would
-// too, but we would then own no key of data, and could never remove one.
-func withStringDataEncoded(request *tree.Value) *tree.Value {
-	plain, data := request.Get("stringData"), request.Get("data")
-	if !isSecret(request) || plain == nil || plain.HasUnknown() || data.HasUnknown() {
-		return request
-	}
-	var fields []tree.Field
-	for _, field := range data.Fields() {
-		if plain.Get(field.Key) == nil {
-			fields = append(fields, field)
-		}
-	}
-	for _, field := range plain.Fields() {
-		encoded := base64.StdEncoding.EncodeToString([]byte(field.Value.Literal()))
-		fields = append(fields, tree.Field{Key: field.Key, Value: tree.NewString(encoded, tree.Pos{})})
-	}
-	return request.Without("stringData").With("data", tree.NewObject(fields, tree.Pos{}))
-}
-
-// shown drops what the object attribute never holds. Terraform's sensitivity
-// marks do not reach a provider, so a plan would print a Secret's values.
-func shown(object *tree.Value) *tree.Value {
-	secret := isSecret(object)
-	if secret {
-		object = object.Without("data", "stringData")
-	}
-	return editMetadata(object, func(metadata *tree.Value) *tree.Value {
-		if annotations := metadata.Get("annotations"); secret && annotations != nil {
-			metadata = metadata.With("annotations", annotations.Without("kubectl.kubernetes.io/last-applied-configuration"))
-		}
-		return metadata.Without("managedFields")
-	})
 }

@@ -1,14 +1,12 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
-	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	"sigs.k8s.io/structured-merge-diff/v6/value"
+	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
-	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/diff"
+	"github.com/morphcheck/morphcheck/internal/server/planned"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -16,83 +14,142 @@ import (
 // The server deletes what we own and no longer send, so the patch corrects what
 // we own. It takes the live object, and fails with a conflict if that has changed.
 func (w *Write) Prelude(live map[string]any) ([]byte, error) {
-	object, _ := tree.FromGo(live)
-	leftovers := w.leftovers(object)
-	if !w.moved && leftovers.Empty() {
+	if live == nil {
 		return nil, nil
 	}
-	owners, err := ownersOf(object)
-	us := slices.IndexFunc(owners, func(o owner) bool { return o.applies(cmp.Or(w.formerManager, w.FieldManager)) })
-	if us < 0 {
+	e, object := w.edit, treeOfObject(live)
+	all, err := ownersOf(object)
+	if err != nil {
 		return nil, err
 	}
-	ours := owners[us].fields
-	// On an update, hashicorp/kubernetes sends back what the server filled in, such
-	// as a Job's selector, and so comes to own it.
-	if w.moved && w.root != nil {
-		configured := fieldpath.NewSet()
-		addPaths(configured, nil, w.before, w.root)
-		ours = ours.Intersection(configured)
+	us := all.applier(w.FieldManager)
+	if e.renames() {
+		all.inherit(us, e.prior.manager())
 	}
-	if ours = ours.Union(leftovers); ours.Equals(owners[us].fields) {
-		return nil, nil
+	if e.memory.SentBy != "" {
+		all.inherit(us, e.memory.SentBy)
 	}
-	if ours.Empty() { // the server would credit the whole object to "before-first-apply"
-		ours.Insert(fieldpath.MakePathOrDie("kind"))
+	switch {
+	case e.adopts(): // whoever wrote the object under our manager's name, its other fields stay
+		theirs := us.fields.Difference(fieldsOf(w.body, e.kind.root())).Difference(e.memory.sent())
+		us.fields = us.fields.Difference(theirs)
+		all.park(theirs)
+	case e.isMoved():
+		e.takeFromFormerProvider(all, us)
 	}
-	owners[us].fields = ours
-	return patchOf(owners, object.Dig("metadata", "resourceVersion").Text())
+	all.take(us, w.removedFields(object, all.others(us)))
+	all.take(us, w.rewrittenFields(object, all.others(us)))
+	if e.prior.exists() && e.prior.WriteOnlyVersion != e.config.WriteOnlyVersion {
+		for leaf := range leavesOf(e.wantsWriteOnly, e.kind.root()) {
+			if _, inManifest := locate(e.want, e.kind.root(), leaf.name); !inManifest && all.others(us).Has(leaf.name) {
+				all.take(us, managed.NewSet(leaf.name))
+			}
+		}
+	}
+	all.park(w.endangeredEntries(object, all.others(nil)))
+	if all.others(nil).Empty() && !us.original.Empty() { // the server would credit the whole object to its placeholder
+		us.fields = managed.NewSet(managed.MakePathOrDie("kind"))
+	}
+	return all.patch()
 }
 
-// leftovers returns the fields that the server derived from ours, and that would
-// outlive them: to make the write invalid, or to undo it.
-func (w *Write) leftovers(live *tree.Value) *fieldpath.Set {
-	found := fieldpath.NewSet()
-	claim := func(parent []string, name string) {
-		if w.want.Dig(parent...).Get(name) == nil && live.Dig(parent...).Get(name) != nil {
-			var path fieldpath.Path
-			for _, key := range append(parent, name) {
-				path = append(path, fieldpath.FieldNameElement(key))
-			}
-			found.Insert(path)
+// takeFromFormerProvider makes us own the fields of the moved manifest, and no more.
+func (e *edit) takeFromFormerProvider(all *owners, us *owner) {
+	root := e.kind.root()
+	if root == nil {
+		return
+	}
+	// On an update, hashicorp/kubernetes sends back what the server filled in, such
+	// as a Job's selector, and so comes to own it.
+	configured := fieldsOf(e.before, root)
+	us.fields = us.fields.Intersection(configured.Union(e.memory.sent()))
+	// kubectl_manifest writes under other names. A field that someone has changed since is theirs.
+	for _, d := range departures(e.before, all.object, root, nil) {
+		configured = configured.Difference(managed.NewSet(nameOf(e.before, root, d.path())))
+	}
+	for _, other := range all.entries {
+		if theirs := other.fields.Intersection(configured); other != us && !other.isSubresource() && !theirs.Leaves().Difference(us.fields).Empty() && e.wroteAs(other) {
+			us.fields, other.fields = us.fields.Union(theirs), other.fields.Difference(theirs).Difference(other.defaults(root))
 		}
 	}
-	if w.root == nil || !w.root.GoTyped {
+}
+
+// wroteAs reports whether an owner may be the former provider: it has a value of the
+// manifest, and not just a parent of one.
+func (e *edit) wroteAs(other *owner) bool {
+	for leaf := range leavesOf(e.before, e.kind.root()) {
+		if other.fields.Has(leaf.name) {
+			return true
+		}
+	}
+	return false
+}
+
+// removedFields returns the fields that must go although we do not own them.
+func (w *Write) removedFields(live *tree.Value, others *managed.Set) *managed.Set {
+	e, found := w.edit, managed.NewSet()
+	for _, name := range w.exclusions {
+		if _, exists := locate(live, e.kind.root(), name); exists {
+			found.Insert(name)
+		}
+	}
+	if e.config.Patch {
 		return found
 	}
-	for _, strategy := range [][]string{{"spec", "strategy"}, {"spec", "updateStrategy"}} {
-		if mode := w.want.Dig(strategy...).Get("type").Text(); mode != "" && mode != "RollingUpdate" {
-			claim(strategy, "rollingUpdate")
-		}
-	}
-	for _, pod := range [][]string{{"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"}} {
-		if !isBlank(w.before.Dig(pod...).Get("serviceAccountName")) && isBlank(w.want.Dig(pod...).Get("serviceAccountName")) {
-			claim(pod, "serviceAccount") // its deprecated twin
+	for _, path := range stored.StaleDefaults(live, e.owned(), w.body, e.kind.Kind) {
+		if name := nameOf(live, e.kind.root(), path); !overlaps(others, name) || slices.ContainsFunc(w.announced, name.Equals) {
+			found.Insert(name)
 		}
 	}
 	return found
 }
 
-// addPaths adds each part of a request, named as in managedFields.
-func addPaths(set *fieldpath.Set, path fieldpath.Path, v *tree.Value, node *kinds.Node) {
-	set.Insert(path)
-	for _, field := range v.Fields() {
-		addPaths(set, append(path, fieldpath.FieldNameElement(field.Key)), field.Value, node.Field(field.Key))
+// rewrittenFields returns the values that the manifest changes, and that others own only
+// because they respelled them, or changed a computed field inside them.
+func (w *Write) rewrittenFields(live *tree.Value, others *managed.Set) *managed.Set {
+	e, root, found := w.edit, w.edit.kind.root(), managed.NewSet()
+	if e.before == nil || others.Empty() {
+		return found
 	}
-	for _, item := range v.Items() {
-		if !node.IsKeyed() {
-			if diff.Unordered(node) {
-				set.Insert(append(path, fieldpath.ValueElement(value.NewValueInterface(item.ToGo()))))
-			}
+	live = e.unmasked(live)
+	edited := e.editedPaths()
+	var contested planned.Overlay
+	for _, d := range departures(e.before, live, root, nil) {
+		if !e.memory.accepts(d) && (!e.policy.tolerates(d) || edited.Touches(d.path())) {
+			contested.Set(d.path(), nil)
+		}
+	}
+	for ours := range leavesOf(e.before, root) {
+		if !others.Has(ours.name) || contested.Touches(ours.path) {
 			continue
 		}
-		var key value.FieldList
-		for _, name := range node.ListKeys {
-			if part := node.KeyOf(item, name); part != nil {
-				key = append(key, value.Field{Name: name, Value: value.NewValueInterface(part.ToGo())})
+		held, exists := locate(live, root, ours.name)
+		sent, stays := locate(w.body, root, ours.name)
+		if exists && stays && !tree.Equal(sent.value, held.value) && !tree.Equal(stored.Defaults(ours.value, ours.node), held.value) {
+			found.Insert(ours.name)
+		}
+	}
+	return found
+}
+
+// endangeredEntries returns the entries that nobody owns in a map that we stop sending.
+// The server would remove the map whole, and with it, say, a Secret's other keys.
+func (w *Write) endangeredEntries(live *tree.Value, owned *managed.Set) *managed.Set {
+	found := managed.NewSet()
+	for _, keys := range [][]string{{"data"}, {"binaryData"}, {"metadata", "labels"}, {"metadata", "annotations"}} {
+		var parent managed.Path
+		for _, key := range keys {
+			parent = append(parent, managed.FieldNameElement(key))
+		}
+		if w.body.Dig(keys...).Len() > 0 || w.edit.before.Dig(keys...) == nil && w.edit.memory.WriteOnly == nil {
+			continue
+		}
+		for _, entry := range live.Dig(keys...).Fields() {
+			name := append(slices.Clip(parent), managed.FieldNameElement(entry.Key))
+			if w.edit.before.Dig(keys...).Get(entry.Key) == nil && !overlaps(owned, name) {
+				found.Insert(name)
 			}
 		}
-		key.Sort()
-		addPaths(set, append(path, fieldpath.PathElement{Key: &key}), item, node.Items)
 	}
+	return found
 }

@@ -1,16 +1,20 @@
 package plan
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/morphcheck/morphcheck/diag"
 )
 
 const privateVersion = 1
 
-// private is what a resource remembers beside its attributes.
+// private is what a resource remembers beside its attributes. A field may be added within
+// a version, if its zero value means what the earlier releases did.
 type private struct {
 	Version int `json:"morphcheck"`
 	// Written is unset until the first write after a move or an import.
@@ -20,6 +24,46 @@ type private struct {
 	Accepted map[string]string `json:"accepted,omitempty"`
 	// Drift is where the object last departed from the manifest in any other way.
 	Drift []departure `json:"drift,omitempty"`
+	// UID is that of the object that the resource last wrote or imported.
+	UID string `json:"uid,omitempty"`
+	// Imported is set while the manifest is one that Describe made up, and nobody has applied.
+	Imported bool `json:"imported,omitempty"`
+	// Refreshed is set from a refresh until the next change is applied.
+	Refreshed bool `json:"refreshed,omitempty"`
+	// Sent has, in the notation of managedFields, what writes that were reported as failed
+	// would add or change. SentBy is their field manager, if it is not the state's.
+	Sent   json.RawMessage `json:"sent,omitempty"`
+	SentBy string          `json:"sentBy,omitempty"`
+	// WriteOnly says where the last write had write-only fields.
+	WriteOnly mask `json:"writeOnly,omitempty"`
+}
+
+func (p private) accepts(d departure) bool {
+	digest, recorded := p.Accepted[d.key()]
+	return recorded && digest == d.digest()
+}
+
+func (p private) sent() *managed.Set {
+	set := managed.NewSet()
+	if p.Sent != nil && set.FromJSON(bytes.NewReader(p.Sent)) != nil {
+		return managed.NewSet()
+	}
+	return set
+}
+
+func (p *private) setSent(set *managed.Set) {
+	if p.Sent = nil; !set.Empty() {
+		p.Sent, _ = set.ToJSON() // its keys were JSON
+	}
+}
+
+// planned returns the private state of a plan, given the stored one.
+func (p private) planned(stored []byte) []byte {
+	if !p.Refreshed {
+		return stored
+	}
+	p.Refreshed = false
+	return p.bytes()
 }
 
 // readPrivate takes another provider's private state for an empty one.

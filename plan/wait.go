@@ -7,8 +7,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 
-	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
@@ -24,31 +25,89 @@ type Wait struct {
 	Rollout bool
 }
 
-// Pending says what the object still lacks, and returns "" once it is ready.
-// A bad path or expression is an error for any object, nil included; so is a
-// rollout that has failed for good.
+// Pending says what the object still lacks, and returns "" once it is ready. Status
+// from an older generation of the object counts for nothing.
+//
+// A bad path or expression is an error for any object, nil included. So is a Job, a
+// Pod or a rollout that has failed for good, unless that is what is waited for.
 func (w Wait) Pending(live map[string]any) (string, error) {
-	object, _ := tree.FromGo(live)
-	object = conform.Conceal(object)
+	return w.pending(treeOfObject(live))
+}
+
+// Pending is [Wait.Pending] that shows none of the write's secret values.
+func (w *Write) Pending(wait Wait, live map[string]any) (string, error) {
+	e, object := w.edit, treeOfObject(live)
+	writeOnly := map[*tree.Value]bool{}
+	e.mask().over(object, e.want, e.kind.root(), func(value *tree.Value) { writeOnly[value] = true })
+	var mark func(v *tree.Value) *tree.Value
+	mark = func(v *tree.Value) *tree.Value {
+		if writeOnly[v] {
+			return v.AsSensitive()
+		}
+		v = v.MapItems(func(_ int, item *tree.Value) *tree.Value { return mark(item) })
+		return v.MapFields(func(field tree.Field) *tree.Value { return mark(field.Value) })
+	}
+	object = e.view.marked(mark(object))
+	pending, err := wait.pending(object)
+	if errors.Is(err, errProgressDeadline) {
+		err = fmt.Errorf("%w%s", err, reasonOf(conditionOf(object, "Progressing")))
+	}
+	return pending, err
+}
+
+func (w Wait) pending(object *tree.Value) (string, error) {
+	object = source.Conceal(object)
+	current := withoutStaleStatus(object)
 	var pending string
 	for _, path := range slices.Sorted(maps.Keys(w.Fields)) {
-		lack, err := fieldPending(object, path, w.Fields[path])
+		lack, err := fieldPending(object, current, path, w.Fields[path])
 		if err != nil {
 			return "", err
 		}
 		pending = cmp.Or(pending, lack)
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Conditions)) {
-		pending = cmp.Or(pending, conditionPending(object, name, w.Conditions[name]))
+		pending = cmp.Or(pending, conditionPending(object, current, name, w.Conditions[name]))
 	}
-	if !w.Rollout {
-		return pending, nil
+	if w.Rollout {
+		lack, err := rolloutPending(object)
+		if pending = cmp.Or(pending, lack); err != nil {
+			return pending, err
+		}
 	}
-	lack, err := rolloutPending(object)
-	return cmp.Or(pending, lack), err
+	if pending == "" {
+		return "", nil
+	}
+	if err := w.failureOf(current); err != nil {
+		return "", err
+	}
+	return pending, nil
 }
 
-func fieldPending(object *tree.Value, path, expression string) (string, error) {
+// withoutStaleStatus makes null each part of status that reports on an older generation.
+func withoutStaleStatus(object *tree.Value) *tree.Value {
+	status := object.Get("status")
+	if status == nil {
+		return object
+	}
+	return object.With("status", status.Rewrite(func(report *tree.Value) *tree.Value {
+		if isStale(object, report) {
+			return tree.NewNull(tree.Pos{})
+		}
+		return report
+	}))
+}
+
+func isStale(object, report *tree.Value) bool {
+	observed := report.Get("observedGeneration")
+	if observed.Kind() != tree.Number && observed.Kind() != tree.String { // some controllers write it as a string
+		return false
+	}
+	generation, err := strconv.ParseFloat(observed.Literal(), 64)
+	return err == nil && generation < object.Dig("metadata", "generation").Float()
+}
+
+func fieldPending(object, current *tree.Value, path, expression string) (string, error) {
 	parsed, err := fieldpath.Parse(path)
 	if err != nil {
 		return "", err
@@ -69,6 +128,9 @@ func fieldPending(object *tree.Value, path, expression string) (string, error) {
 			return fmt.Sprintf("%s is %s, which does not match %s", path, value.Show(), tree.Quote(expression)), nil
 		}
 	}
+	if fresh := parsed.Find(current); len(fresh) < len(values) || slices.ContainsFunc(fresh, (*tree.Value).IsNull) {
+		return path + " is of an older generation", nil
+	}
 	return "", nil
 }
 
@@ -81,58 +143,23 @@ func conditionOf(object *tree.Value, name string) *tree.Value {
 	return nil
 }
 
-func conditionPending(object *tree.Value, name, status string) string {
+func conditionPending(object, current *tree.Value, name, status string) string {
 	switch condition := conditionOf(object, name); {
 	case condition == nil:
 		return "there is no condition " + tree.Quote(name)
 	case condition.Get("status").Literal() != status:
-		lack := fmt.Sprintf("the condition %s is %s, not %s", tree.Quote(name), condition.Get("status").Show(), tree.Quote(status))
-		if message := condition.Get("message"); message.Text() != "" && !message.IsSensitive() {
-			lack += fmt.Sprintf(": %q", message.Text())
-		}
-		return lack
-	case isStale(object, condition):
+		return fmt.Sprintf("the condition %s is %s, not %s", tree.Quote(name), condition.Get("status").Show(), tree.Quote(status)) +
+			quotedText(condition.Get("message"))
+	case conditionOf(current, name) == nil:
 		return "the condition " + tree.Quote(name) + " is of an older generation"
 	}
 	return ""
 }
 
-func isStale(object, report *tree.Value) bool {
-	observed := report.Get("observedGeneration")
-	return observed != nil && observed.Float() < object.Dig("metadata", "generation").Float()
-}
-
-func rolloutPending(object *tree.Value) (string, error) {
-	const unseen = "the controller has not seen this generation"
-	spec, status, name := object.Get("spec"), object.Get("status"), object.Get("kind").Text()
-	isWorkload := object.Get("apiVersion").Text() == "apps/v1" && (name == "Deployment" || name == "StatefulSet" || name == "DaemonSet")
-	switch {
-	case isStale(object, status), isWorkload && status.Get("observedGeneration") == nil:
-		return unseen, nil
-	case !isWorkload:
-		return "", nil
-	}
-	lack := func(field string, wanted float64, state string) string {
-		if count := status.Get(field).Float(); count < wanted {
-			return fmt.Sprintf("%.0f of %.0f pods are %s", count, wanted, state)
-		}
+// quotedText returns what a controller wrote, to follow a sentence.
+func quotedText(text *tree.Value) string {
+	if text.Text() == "" || text.IsSensitive() {
 		return ""
 	}
-	wanted := spec.Get("replicas").Float()
-	onDelete := spec.Dig("updateStrategy", "type").Text() == "OnDelete" // no pod is updated until it is deleted
-	switch {
-	case name == "DaemonSet" && onDelete:
-		return lack("numberAvailable", status.Get("desiredNumberScheduled").Float(), "available"), nil
-	case name == "DaemonSet":
-		wanted = status.Get("desiredNumberScheduled").Float()
-		return cmp.Or(lack("updatedNumberScheduled", wanted, "updated"), lack("numberAvailable", wanted, "available")), nil
-	case name == "StatefulSet" && onDelete:
-		return lack("readyReplicas", wanted, "ready"), nil
-	case name == "StatefulSet":
-		held := spec.Dig("updateStrategy", "rollingUpdate", "partition").Float()
-		return cmp.Or(lack("updatedReplicas", wanted-held, "updated"), lack("readyReplicas", wanted, "ready")), nil
-	case conditionOf(object, "Progressing").Get("reason").Text() == "ProgressDeadlineExceeded":
-		return "", errors.New("the rollout has exceeded its progress deadline")
-	}
-	return cmp.Or(lack("updatedReplicas", max(wanted, status.Get("replicas").Float()), "updated"), lack("availableReplicas", wanted, "available")), nil
+	return fmt.Sprintf(": %q", text.Text())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
@@ -23,7 +24,7 @@ func Decode(name, text string) ([]*tree.Value, error) {
 	}
 	var manifests []*tree.Value
 	for document := range yamljson.Split(name, data) {
-		value, found := document.Parse()
+		value, found := source.Parse(document)
 		for _, problem := range found {
 			if problem.Severity == diag.Error {
 				return nil, problem

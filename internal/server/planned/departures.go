@@ -53,7 +53,7 @@ func (s *search) value(want, live *tree.Value, node *kinds.Node) {
 		for i, partner := range Counterparts(want, live, node) {
 			s.below(diag.Index(i), want.Items()[i], diff.Item(live, partner), node.Item())
 		}
-	case !stored.Same(want, live, node):
+	case !stored.Same(want, live, node) && !isRespelled(want, live, node, s.path):
 		s.found = append(s.found, Departure{Path: slices.Clone(s.path), Live: live})
 	}
 }

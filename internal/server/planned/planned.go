@@ -40,6 +40,8 @@ type Edit struct {
 	PriorObject                 tftypes.Value
 	// Drift has the paths in PriorRequest at which the server has something else.
 	Drift []diag.Path
+	// Removed has the paths in PriorObject that go although PriorRequest lacks them.
+	Removed []diag.Path
 	// Waits is set if apply waits for controllers, which change status.
 	Waits bool
 }
@@ -74,7 +76,7 @@ func (e Edit) Updated() tftypes.Value {
 	if e.PriorRequest == nil {
 		before = marked(e.Request, pathsOf(Departures(e.Request, prior, e.Root)))
 	}
-	object := expect(e.foreseeable(), before, prior, e.Root)
+	object := expect(e.foreseeable(), before, without(prior, e.Removed, e.Root), e.Root)
 	if object.Kind() != tree.Object {
 		return unknownValue()
 	}

@@ -24,7 +24,10 @@ func inPriorForm(live, prior *tree.Value, node *kinds.Node) *tree.Value {
 	switch kind := live.Kind(); {
 	case kind == tree.Object && prior.Kind() == kind:
 		live = live.MapFields(func(field tree.Field) *tree.Value {
-			return inPriorForm(field.Value, prior.Get(field.Key), node.Field(field.Key))
+			if child := node.Field(field.Key); !OrderMatters(field.Key, child) || IsInOrder(Counterparts(prior.Get(field.Key), field.Value, child)) {
+				return inPriorForm(field.Value, prior.Get(field.Key), child)
+			}
+			return field.Value
 		})
 		for _, field := range prior.Fields() {
 			property := node.Property(field.Key)
