@@ -142,25 +142,14 @@ func completed(object, request *tree.Value, node *kinds.Node) *tree.Value {
 // editedPaths returns the places in want that differ from the last request, or that a
 // write which was reported as failed has set.
 func (e *edit) editedPaths() *planned.Overlay {
-	var edited planned.Overlay
 	root := e.kind.root()
-	for _, change := range diff.Compare(e.owned(), e.want, root) {
-		// A removed item has its old index, which another may have now.
-		if _, list := at(e.want, root, change.Path[:max(len(change.Path)-1, 0)]); change.New != nil || !diff.Unordered(list) {
-			edited.Set(change.Path, nil)
-		}
-	}
-	for _, d := range departures(e.want, e.owned(), root, nil) {
-		if d.order != nil {
-			edited.Set(d.path(), nil)
-		}
-	}
+	edited := planned.Edits(e.owned(), e.want, root)
 	for name := range e.memory.sent().All() {
 		if part, exists := locate(e.want, root, name); exists {
 			edited.Set(part.path, nil)
 		}
 	}
-	return &edited
+	return edited
 }
 
 // notices returns the warnings about what the write does that its planned object may not show.

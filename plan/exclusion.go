@@ -63,7 +63,7 @@ func (s *exclusionSearch) add(certain bool, path diag.Path, below ...diag.Step) 
 
 func (s *exclusionSearch) value(want, held *tree.Value, node *kinds.Node, path diag.Path) {
 	switch {
-	case node == nil || want.Kind() != held.Kind() || isAtomic(want, node):
+	case node == nil || want.Kind() != held.Kind() || planned.IsAtomic(want, node):
 	case want.Kind() == tree.List:
 		s.list(want, held, node, path)
 	default:

@@ -9,7 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/diff"
+	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -22,21 +22,10 @@ type part struct {
 	node  *kinds.Node
 }
 
-// isAtomic reports whether the server treats a value as one, with one set of owners.
-func isAtomic(v *tree.Value, node *kinds.Node) bool {
-	switch v.Kind() {
-	case tree.List:
-		return !diff.Unordered(node)
-	case tree.Object:
-		return node != nil && node.MapType == "atomic"
-	}
-	return true
-}
-
 // child returns the part one step down. The result shares no slice with p.
 func (p part) child(step diag.Step) part {
 	below := part{path: append(slices.Clip(p.path), step)}
-	below.value, below.node = at(p.value, p.node, diag.Path{step})
+	below.value, below.node = planned.At(p.value, p.node, diag.Path{step})
 	key, isKey := step.Key()
 	element := managed.FieldNameElement(key)
 	if !isKey {
@@ -79,7 +68,7 @@ func partsOf(object *tree.Value, root *kinds.Node) iter.Seq[part] {
 	return func(yield func(part) bool) {
 		var walk func(parent part) bool
 		walk = func(parent part) bool {
-			return isAtomic(parent.value, parent.node) || !slices.ContainsFunc(stepsOf(parent.value), func(step diag.Step) bool {
+			return planned.IsAtomic(parent.value, parent.node) || !slices.ContainsFunc(stepsOf(parent.value), func(step diag.Step) bool {
 				child := parent.child(step)
 				return !yield(child) || !walk(child)
 			})
@@ -92,7 +81,7 @@ func partsOf(object *tree.Value, root *kinds.Node) iter.Seq[part] {
 func leavesOf(object *tree.Value, root *kinds.Node) iter.Seq[part] {
 	return func(yield func(part) bool) {
 		for p := range partsOf(object, root) {
-			if isAtomic(p.value, p.node) && !isIdentity(p.path) && !yield(p) {
+			if planned.IsAtomic(p.value, p.node) && !isIdentity(p.path) && !yield(p) {
 				return
 			}
 		}
@@ -108,25 +97,11 @@ func fieldsOf(object *tree.Value, root *kinds.Node) *managed.Set {
 	return set
 }
 
-// at returns the value and the node at a path. Both may be nil.
-func at(v *tree.Value, node *kinds.Node, path diag.Path) (*tree.Value, *kinds.Node) {
-	for _, step := range path {
-		if key, isKey := step.Key(); isKey {
-			v, node = v.Get(key), node.Field(key)
-		} else if index, _ := step.Index(); index < len(v.Items()) {
-			v, node = v.Items()[index], node.Item()
-		} else {
-			return nil, nil
-		}
-	}
-	return v, node
-}
-
 // nameOf returns the name of the part that a path leads to or into.
 func nameOf(object *tree.Value, root *kinds.Node, path diag.Path) managed.Path {
 	p := part{value: object, node: root}
 	for _, step := range path {
-		if isAtomic(p.value, p.node) {
+		if planned.IsAtomic(p.value, p.node) {
 			break
 		}
 		p = p.child(step)

@@ -68,8 +68,8 @@ func (w *Write) Failed() []byte {
 		old, existed := locate(last, root, p.name)
 		switch isItem := p.name[len(p.name)-1].FieldName == nil; {
 		case !existed && held.Has(p.name): // by another configuration whose manager has our name
-		case !existed && (isItem || isAtomic(p.value, p.node) || p.value.Len() == 0),
-			existed && isAtomic(p.value, p.node) && len(diff.Compare(old.value, p.value, p.node)) > 0:
+		case !existed && (isItem || planned.IsAtomic(p.value, p.node) || p.value.Len() == 0),
+			existed && planned.IsAtomic(p.value, p.node) && len(diff.Compare(old.value, p.value, p.node)) > 0:
 			sent.Insert(p.name)
 		}
 	}

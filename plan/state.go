@@ -70,6 +70,12 @@ func (s State) UID() string {
 	return cmp.Or(memory.UID, s.refreshedUID())
 }
 
+// IsImported reports whether the resource was imported, and has not written its object yet.
+func (s State) IsImported() bool {
+	memory, _ := readPrivate(s.Private)
+	return memory.Imported || isSet(s.Object) && !isSet(s.Manifest)
+}
+
 func (s State) refreshedUID() string { return treeOf(dig(s.Object, "metadata", "uid")).Text() }
 
 func isSet(value tftypes.Value) bool { return value.Type() != nil && !value.IsNull() }

@@ -61,7 +61,7 @@ func (p Planner) judge(e *edit, inPlace bool) (found diag.List, replace bool) {
 // callsForReplacement leaves out a built-in object that the fields of others make
 // invalid, and a value that is not known yet.
 func (e *edit) callsForReplacement(refusal diag.Diagnostic) bool {
-	value, _ := at(e.want, nil, refusal.Path)
+	value, _ := planned.At(e.want, nil, refusal.Path)
 	return (refusal.Code == diag.CodeImmutable || !e.kind.Builtin) && !value.IsUnknown()
 }
 

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
@@ -36,7 +35,9 @@ type Write struct {
 // With Adopt it is not, and the warnings say what the write removes. To show them in a
 // plan, call Apply there too, and send nothing.
 func (p Planner) Apply(prior, planned State, live map[string]any) (*Write, diag.List) {
-	prior.Private = firstSet(planned.Private, prior.Private)
+	if planned.Private != nil {
+		prior.Private = planned.Private
+	}
 	e, found := newEdit(prior, planned)
 	if found.HasErrors() {
 		return nil, found
@@ -64,13 +65,6 @@ func (p Planner) Apply(prior, planned State, live map[string]any) (*Write, diag.
 	}
 	w.setBody(request)
 	return w, w.planRemovals()
-}
-
-func firstSet(a, b []byte) []byte {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 // refusal says why nothing may be written to the object, which is nil if it does not exist.
@@ -146,17 +140,9 @@ func (e *edit) keepingOthersValues(live *tree.Value) (*tree.Value, error) {
 	root, edited, others := e.kind.root(), e.editedPaths(), all.others(us)
 	live = e.unmasked(live)
 	var kept, drifted planned.Overlay
-	var reordered []departure
 	for _, d := range departures(e.want, live, root, nil) {
-		switch {
-		case !e.policy.tolerates(d) || edited.Touches(d.path()):
-			if !e.memory.accepts(d) {
-				drifted.Set(d.path(), nil)
-			}
-		case d.order != nil:
-			reordered = append(reordered, d)
-		default:
-			kept.Set(d.path(), d.live)
+		if !e.policy.tolerates(d) && !e.memory.accepts(d) {
+			drifted.Set(d.path(), nil)
 		}
 	}
 	for ours := range leavesOf(e.want, root) {
@@ -167,23 +153,9 @@ func (e *edit) keepingOthersValues(live *tree.Value) (*tree.Value, error) {
 			kept.Set(ours.path, held.value)
 		}
 	}
-	request := kept.Over(e.want)
-	for _, d := range slices.Backward(reordered) { // inner lists first, while their paths hold
-		request = inLiveOrder(request, d)
-	}
-	return request, nil
-}
-
-func inLiveOrder(request *tree.Value, d departure) *tree.Value {
-	list, _ := at(request, nil, d.path())
-	places := map[*tree.Value]int{}
-	for i, item := range list.Items() {
-		places[item] = d.order[i]
-	}
-	items := slices.SortedStableFunc(slices.Values(list.Items()), func(a, b *tree.Value) int { return cmp.Compare(places[a], places[b]) })
-	var sorted planned.Overlay
-	sorted.Set(d.path(), tree.NewList(items, tree.Pos{}))
-	return sorted.Over(request)
+	return planned.LeavingOthersValues(kept.Over(e.want), e.owned(), live, root, func(d planned.Departure) bool {
+		return e.policy.tolerates(departureOf(d)) && !edited.Touches(d.Path)
+	}), nil
 }
 
 // Withdraw returns the write that ends a patch: it takes the patch's own fields off the

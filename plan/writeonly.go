@@ -25,7 +25,7 @@ func readWriteOnly(config State, written *tree.Value) (*tree.Value, diag.List) {
 		return nil, diag.List{argumentError(writeOnlyArgument, "must be an object with fields of the manifest, which JSON can hold")}
 	}
 	for _, pattern := range namingFields {
-		ours, _ := at(written, nil, pattern.Example())
+		ours, _ := planned.At(written, nil, pattern.Example())
 		fields = pattern.Replace(fields, func(theirs *tree.Value) *tree.Value {
 			if !theirs.IsNull() && !theirs.IsUnknown() && !written.HasUnknown() && !tree.Equal(theirs, ours) {
 				found = append(found, argumentError(writeOnlyArgument, "cannot change "+pattern.Example().String()+", which names the object"))
@@ -91,7 +91,7 @@ func (m *mask) add(full, request *tree.Value, node *kinds.Node, place []byte) {
 		}
 	case request.Kind() == tree.List && len(full.Items()) >= request.Len() && slices.ContainsFunc(full.Items(), isObject):
 		for i, item := range full.Items() {
-			ours, _ := at(request, nil, diag.Path{diag.Index(i)})
+			ours, _ := planned.At(request, nil, diag.Path{diag.Index(i)})
 			m.add(item, ours, node.Item(), itemPlace(place, i, item, node))
 		}
 	default:
@@ -133,7 +133,7 @@ func (m mask) over(live, request *tree.Value, root *kinds.Node, hide func(*tree.
 		for i, item := range live.Items() {
 			ours := diff.Item(request, partners[i])
 			if !node.IsKeyed() {
-				ours, _ = at(request, nil, diag.Path{diag.Index(i)})
+				ours, _ = planned.At(request, nil, diag.Path{diag.Index(i)})
 			}
 			if item = walk(item, ours, node.Item(), itemPlace(place, i, item, node)); item != nil {
 				items = append(items, item)

@@ -1,8 +1,11 @@
 package provider
 
 import (
+	"maps"
+	"math/big"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -20,6 +23,26 @@ func attributesOf(value tftypes.Value) attributes { return as[map[string]tftypes
 
 func (a attributes) known(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !a[name].IsFullyKnown() })
+}
+
+// isSet reports whether the block has such an attribute, and it is not null.
+func (a attributes) isSet(name string) bool { return a[name].Type() != nil && !a[name].IsNull() }
+
+// with returns a copy with one attribute set.
+func (a attributes) with(name string, value tftypes.Value) attributes {
+	changed := attributes{}
+	maps.Copy(changed, a)
+	changed[name] = value
+	return changed
+}
+
+// number returns a number as text, or "".
+func (a attributes) number(name string) string {
+	if !a.isSet(name) || !a.known(name) {
+		return ""
+	}
+	number := as[big.Float](a[name])
+	return number.Text('g', -1)
 }
 
 func (a attributes) text(name string) string { return as[string](a[name]) }
@@ -64,4 +87,23 @@ func (a attributes) block(name string) attributes {
 		return blocks[0]
 	}
 	return nil
+}
+
+// encodeBlock takes what the block lacks, and what is write-only, as null.
+func encodeBlock(schema *tfprotov6.Schema, t tftypes.Object, block attributes) (*tfprotov6.DynamicValue, error) {
+	values := make(map[string]tftypes.Value, len(t.AttributeTypes))
+	for _, attribute := range schema.Block.Attributes {
+		if values[attribute.Name] = block[attribute.Name]; attribute.WriteOnly || !block.isSet(attribute.Name) {
+			values[attribute.Name] = tftypes.NewValue(attribute.Type, nil)
+		}
+	}
+	for _, nested := range schema.Block.BlockTypes {
+		if name := nested.TypeName; block.isSet(name) {
+			values[name] = block[name]
+		} else { // as after an import, or in old state; no blocks are an empty list
+			values[name] = tftypes.NewValue(t.AttributeTypes[name], []tftypes.Value{})
+		}
+	}
+	encoded, err := tfprotov6.NewDynamicValue(t, tftypes.NewValue(t, values))
+	return &encoded, err
 }

@@ -25,7 +25,7 @@ var (
 // variable that hashicorp/kubernetes reads for it.
 func connection(settings attributes) (*rest.Config, error) {
 	for name, value := range settings {
-		if name != "crds" && name != "kubernetes_version" && !value.IsFullyKnown() {
+		if name != "crds" && name != "kubernetes_version" && name != "retry_for" && !value.IsFullyKnown() {
 			return nil, errClusterUnknown
 		}
 	}

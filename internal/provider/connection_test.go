@@ -1,11 +1,14 @@
 package provider
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,6 +56,21 @@ func TestAuthentication(t *testing.T) {
 			h.Setenv("KUBE_CTX", "good")
 			return fields{}
 		},
+		"OIDC": func(h *harness) fields {
+			claims := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp": %d}`, time.Now().Add(time.Hour).Unix()))
+			token, path := "header."+claims+".signature", h.kubeconfig()
+			text, err := os.ReadFile(path)
+			require.NoError(h, err)
+			user := fmt.Appendf(nil, "{auth-provider: {name: oidc, config: {idp-issuer-url: %q, client-id: test, id-token: %s}}}", h.api.URL, token)
+			require.NoError(h, os.WriteFile(path, bytes.Replace(text, []byte("{token: bad}"), user, 1), 0o600))
+			h.setFault(func(_ http.ResponseWriter, r *http.Request) bool {
+				if r.Header.Get("Authorization") == "Bearer "+token {
+					r.Header.Set("Authorization", "Bearer good")
+				}
+				return false
+			})
+			return fields{"config_path": path}
+		},
 		"exec": func(h *harness) fields {
 			return fields{"host": h.api.URL, "cluster_ca_certificate": h.certificate(), "exec": []any{
 				fields{"api_version": "client.authentication.k8s.io/v1", "command": self, "env": fields{"PLUGIN_TOKEN": "good"}}}}
@@ -72,6 +90,7 @@ func TestBadSettings(t *testing.T) {
 	h := newHarness(t)
 	assert.Contains(t, h.configure(fields{"crds": []any{"no-such-folder"}}), "no-such-folder")
 	assert.Contains(t, h.configure(fields{"kubernetes_version": "1.2"}), "choose one of")
+	assert.Contains(t, h.configure(fields{"retry_for": "soon"}), `retry_for is "soon"`)
 
 	require.Empty(t, h.configure(fields{"config_path": "no-such-file"}))
 	assert.Contains(t, h.apply(t.Context(), resourceWith("one")), "no-such-file")
@@ -88,7 +107,7 @@ func TestUnknownSettings(t *testing.T) {
 	planned := func(value string) resource {
 		resp := h.plan(resourceWith(value))
 		require.Empty(t, errorsOf(resp.Diagnostics))
-		decoded, err := h.provider.decode(resp.PlannedState, nil)
+		decoded, err := h.resourceType().decode(resp.PlannedState, nil)
 		require.NoError(t, err)
 		return decoded
 	}
@@ -99,5 +118,6 @@ func TestUnknownSettings(t *testing.T) {
 
 	require.Empty(t, h.configure(fields{"host": h.api.URL}, "token", "crds"))
 	assert.True(t, planned("one").Object.IsFullyKnown())
-	assert.False(t, planned("two").Object.IsKnown())
+	assert.False(t, attributesOf(planned("two").Object)["data"].IsKnown())
+	assert.Equal(t, "a", attributesOf(attributesOf(planned("two").Object)["metadata"]).text("name"))
 }

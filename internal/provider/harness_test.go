@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -29,11 +31,13 @@ type harness struct {
 	*testing.T
 	provider *server
 	api      *httptest.Server
+	typeName string
 	state    *tfprotov6.DynamicValue
 	private  []byte
 
 	mutex  sync.Mutex
 	stored fields
+	writes int
 	// fault answers a request in the server's place, if it returns true.
 	fault func(http.ResponseWriter, *http.Request) bool
 }
@@ -44,13 +48,23 @@ func newHarness(t *testing.T) *harness {
 			t.Setenv(name, "")
 		}
 	}
-	h := &harness{T: t, provider: New().(*server)}
+	h := &harness{T: t, provider: New().(*server), typeName: "morph_manifest"}
 	h.provider.limits.dependency, h.provider.limits.publication = 300*time.Millisecond, 10*time.Second
+	h.provider.limits.vacancy = 100 * time.Millisecond
 	h.api = httptest.NewTLSServer(h)
 	t.Cleanup(h.api.Close)
-	h.state, _ = h.provider.absent()
-	require.Empty(t, h.configure(fields{"host": h.api.URL, "cluster_ca_certificate": h.certificate(), "token": "good"}))
+	h.state, _ = h.resourceType().absent()
+	h.connect(fields{"retry_for": "0s"})
 	return h
+}
+
+func (h *harness) resourceType() *resourceType { return h.provider.resources[h.typeName] }
+
+// connect starts a new run, with good settings and then the given ones.
+func (h *harness) connect(more fields) {
+	settings := fields{"host": h.api.URL, "cluster_ca_certificate": h.certificate(), "token": "good"}
+	maps.Copy(settings, more)
+	require.Empty(h, h.configure(settings))
 }
 
 func (h *harness) certificate() string {
@@ -79,16 +93,22 @@ func (h *harness) serve(w http.ResponseWriter, r *http.Request) {
 	case r.Header.Get("Authorization") != "Bearer good":
 		refuse(w, http.StatusUnauthorized, metav1.StatusReasonUnauthorized, "")
 	case r.URL.Path == "/apis":
-		answer(w, http.StatusOK, fields{"kind": "APIGroupList"})
+		answer(w, http.StatusOK, fields{"kind": "APIGroupList", "groups": []any{fields{"name": "apps"}}})
 	case r.URL.Path == "/api/v1":
-		answer(w, http.StatusOK, fields{"kind": "APIResourceList", "resources": []any{fields{"name": "configmaps", "kind": "ConfigMap", "namespaced": true}}})
+		answer(w, http.StatusOK, fields{"kind": "APIResourceList", "apiVersion": "v1", "resources": []any{fields{"name": "configmaps", "kind": "ConfigMap", "namespaced": true}}})
 	case r.URL.Path != "/api/v1/namespaces/default/configmaps/a":
 		http.NotFound(w, r)
 	case r.Method == http.MethodPatch:
 		body, _ := io.ReadAll(r.Body)
 		h.stored = nil
 		_ = json.Unmarshal(body, &h.stored)
-		h.stored["metadata"].(fields)["uid"] = "one"
+		h.writes++
+		owned := fields{}
+		for key := range h.stored["data"].(fields) {
+			owned["f:"+key] = fields{}
+		}
+		maps.Copy(h.stored["metadata"].(fields), fields{"uid": "one", "resourceVersion": strconv.Itoa(h.writes), "managedFields": []any{
+			fields{"manager": r.URL.Query().Get("fieldManager"), "operation": "Apply", "fieldsV1": fields{"f:data": owned}}}})
 		answer(w, http.StatusOK, h.stored)
 	case h.stored == nil:
 		refuse(w, http.StatusNotFound, metav1.StatusReasonNotFound, "a")
@@ -146,19 +166,20 @@ func resourceWith(value string) fields {
 
 func (h *harness) plan(config fields) *tfprotov6.PlanResourceChangeResponse {
 	resp, err := h.provider.PlanResourceChange(h.Context(), &tfprotov6.PlanResourceChangeRequest{
-		PriorState: h.state, PriorPrivate: h.private, Config: h.encode(config, h.provider.resourceType)})
+		TypeName: h.typeName, PriorState: h.state, PriorPrivate: h.private, Config: h.encode(config, h.resourceType().valueType)})
 	require.NoError(h, err)
 	return resp
 }
 
 // apply destroys if config is nil. Like refresh, it returns the errors.
 func (h *harness) apply(ctx context.Context, config fields) string {
-	req := &tfprotov6.ApplyResourceChangeRequest{PriorState: h.state, PlannedPrivate: h.private}
-	req.PlannedState, _ = h.provider.absent()
+	req := &tfprotov6.ApplyResourceChangeRequest{TypeName: h.typeName, PriorState: h.state, PlannedPrivate: h.private}
+	req.PlannedState, _ = h.resourceType().absent()
 	if config != nil {
 		planned := h.plan(config)
 		require.Empty(h, errorsOf(planned.Diagnostics))
 		req.PlannedState, req.PlannedPrivate = planned.PlannedState, planned.PlannedPrivate
+		req.Config = h.encode(config, h.resourceType().valueType)
 	}
 	resp, err := h.provider.ApplyResourceChange(ctx, req)
 	require.NoError(h, err)
@@ -168,14 +189,14 @@ func (h *harness) apply(ctx context.Context, config fields) string {
 }
 
 func (h *harness) refresh() string {
-	resp, err := h.provider.ReadResource(h.Context(), &tfprotov6.ReadResourceRequest{CurrentState: h.state, Private: h.private})
+	resp, err := h.provider.ReadResource(h.Context(), &tfprotov6.ReadResourceRequest{TypeName: h.typeName, CurrentState: h.state, Private: h.private})
 	require.NoError(h, err)
 	h.state, h.private = resp.NewState, resp.Private
 	return errorsOf(resp.Diagnostics)
 }
 
 func (h *harness) resource() resource {
-	decoded, err := h.provider.decode(h.state, h.private)
+	decoded, err := h.resourceType().decode(h.state, h.private)
 	require.NoError(h, err)
 	return decoded
 }

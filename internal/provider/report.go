@@ -1,11 +1,13 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -21,6 +23,28 @@ type report struct {
 	diagnostics *[]*tfprotov6.Diagnostic
 	// failure is the summary of any error, such as "Cannot read Secret web/tls".
 	failure string
+	// redact takes secret values out of a message. It is nil until a write is known.
+	redact func(string) string
+}
+
+// argumentError is a mistake that Terraform shows at one of a block's arguments.
+type argumentError struct{ argument, message string }
+
+func (e argumentError) Error() string { return e.message }
+
+// onArgument returns an error whose sentence starts with the argument's name.
+func onArgument(argument, format string, args ...any) error {
+	return argumentError{argument, argument + " " + fmt.Sprintf(format, args...)}
+}
+
+// bug is a panic that was caught.
+type bug struct {
+	cause any
+	stack []byte
+}
+
+func (b bug) Error() string {
+	return fmt.Sprintf("This is a bug in the provider; please report it.\n\n%.1000s\n\n%s", fmt.Sprint(b.cause), b.stack)
 }
 
 // guarded runs the body of a call. Its error or panic becomes a diagnostic of
@@ -29,37 +53,51 @@ func guarded(diagnostics *[]*tfprotov6.Diagnostic, failure string, body func(*re
 	r := &report{diagnostics: diagnostics, failure: failure}
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.fail(fmt.Sprintf("This is a bug in the provider; please report it.\n\n%.1000s\n\n%s", fmt.Sprint(cause), debug.Stack()), nil)
+			r.fail(bug{cause, debug.Stack()})
 		}
 	}()
 	if err := body(r); err != nil {
-		r.fail(explain(err), nil)
+		r.fail(err)
 	}
 }
 
-func (r *report) fail(detail string, path *tftypes.AttributePath) {
-	*r.diagnostics = append(*r.diagnostics,
-		&tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: r.failure, Detail: detail, Attribute: path})
+func (r *report) append(diagnostic *tfprotov6.Diagnostic) {
+	if r.redact != nil {
+		diagnostic.Detail = r.redact(diagnostic.Detail)
+	}
+	*r.diagnostics = append(*r.diagnostics, diagnostic)
+}
+
+func (r *report) fail(err error) {
+	diagnostic := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: r.failure, Detail: explain(err)}
+	if mistake := (argumentError{}); errors.As(err, &mistake) {
+		diagnostic.Attribute = attributePath(mistake.argument)
+	}
+	r.append(diagnostic)
 }
 
 func (r *report) warn(summary, detail string) {
-	*r.diagnostics = append(*r.diagnostics, &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
+	r.append(&tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: summary, Detail: detail})
 }
 
-// add reports findings in the manifest, and whether none was an error.
+// add reports the findings of package plan, and whether none was an error.
 func (r *report) add(found diag.List) bool {
 	for _, d := range found {
 		diagnostic := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: r.failure, Detail: d.Error()}
 		if d.Help != "" {
 			diagnostic.Detail += "\n\nHelp: " + d.Help
 		}
-		if d.Severity == diag.Warning { // Terraform shows only the first warning of each summary
-			diagnostic.Severity, diagnostic.Summary = tfprotov6.DiagnosticSeverityWarning, "Check "+strings.TrimSuffix("manifest."+d.Path.String(), ".")
-		}
+		path := d.Path
 		if d.Code != diag.CodeTerraform {
-			diagnostic.Attribute = d.Path.AttributePath(attributePath("manifest"))
+			path = slices.Concat(diag.Path{diag.Key("manifest")}, path)
 		}
-		*r.diagnostics = append(*r.diagnostics, diagnostic)
+		if len(path) > 0 {
+			diagnostic.Attribute = path.AttributePath(nil)
+		}
+		if d.Severity == diag.Warning { // Terraform shows only the first warning of each summary
+			diagnostic.Severity, diagnostic.Summary = tfprotov6.DiagnosticSeverityWarning, "Check "+cmp.Or(path.String(), "manifest")
+		}
+		r.append(diagnostic)
 	}
 	return !found.HasErrors()
 }
@@ -82,7 +120,7 @@ func explain(err error) string {
 		return text + "\n\nTo take these fields over, set force_conflicts in a field_manager block. " +
 			"To leave them to their owner, list them in computed_fields or remove them from the manifest."
 	case apierrors.IsInvalid(err) && (strings.Contains(text, "immutable") || strings.Contains(text, "Forbidden: ")):
-		return text + "\n\nIf the field cannot change in place, replace the object with -replace or replace_triggered_by."
+		return text + "\n\nIf the field cannot change in place, replace the object with -replace or replace_triggered_by, or see on_immutable."
 	case errors.Is(err, context.DeadlineExceeded) || errors.As(err, &transport) && transport.Timeout():
 		return "Timed out: " + text
 	case transport != nil:

@@ -1,51 +1,58 @@
-// Package provider is terraform-provider-morph: Terraform's protocol on one side
-// and a Kubernetes client on the other. Every decision is in package plan. It uses
-// only morphcheck's public packages, so that another provider can start from it.
+// Package provider is terraform-provider-morph. It speaks Terraform's protocol for a
+// table of resources, data sources and functions, asks package plan for every
+// decision, and carries it out through package kube.
 package provider
 
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/plan"
-	"github.com/morphcheck/morphcheck/schema"
 	"github.com/morphcheck/morphcheck/validate"
 )
 
-const resourceName = "morph_manifest"
-
 type server struct {
 	unsupported
-	resourceType tftypes.Object
-	validator    plan.Validator
-	limits       limits
-
-	// ConfigureProvider sets these, before any call that reads them.
-	schemas *schema.Registry
-	cluster *cluster
-	// schemasUnknown is set while crds or kubernetes_version is not known.
-	schemasUnknown bool
+	resources   map[string]*resourceType
+	dataSources map[string]*dataSource
+	validator   plan.Validator
+	limits      limits
+	// run is set by ConfigureProvider, before any call that reads it.
+	*run
 }
 
-// limits bound the waits that no timeouts block does.
+// limits bound the waits that no setting does.
 type limits struct {
 	request time.Duration
 	// dependency is how long a write waits for its kind or namespace to appear.
 	dependency time.Duration
 	// publication is how long a server may take to put a changed CRD into effect.
 	publication time.Duration
+	// vacancy is how long a create waits for this apply to delete the object that has its name.
+	vacancy time.Duration
+	// release is how long a plan waits to learn the cluster's release.
+	release time.Duration
 }
 
 // New returns a provider that is not configured yet.
 func New() tfprotov6.ProviderServer {
-	resourceType, _ := resourceSchema().ValueType().(tftypes.Object)
-	return &server{resourceType: resourceType, validator: validate.New(),
-		limits: limits{request: time.Minute, dependency: time.Minute, publication: 5 * time.Second}}
+	return &server{
+		resources: map[string]*resourceType{
+			"morph_manifest": newResourceType(manifestSchema(), false),
+			"morph_patch":    newResourceType(patchSchema(), true),
+		},
+		dataSources: map[string]*dataSource{
+			"morph_object":  {objectSchema(), (*reading).object},
+			"morph_objects": {objectsSchema(), (*reading).objects},
+		},
+		validator: validate.New(),
+		limits:    limits{request: time.Minute, dependency: time.Minute, publication: 5 * time.Second, vacancy: 30 * time.Second, release: 10 * time.Second},
+	}
 }
 
 func capabilities() *tfprotov6.ServerCapabilities {
@@ -53,44 +60,28 @@ func capabilities() *tfprotov6.ServerCapabilities {
 }
 
 func (s *server) GetMetadata(context.Context, *tfprotov6.GetMetadataRequest) (*tfprotov6.GetMetadataResponse, error) {
-	return &tfprotov6.GetMetadataResponse{ServerCapabilities: capabilities(), Resources: []tfprotov6.ResourceMetadata{{TypeName: resourceName}}}, nil
+	resp := &tfprotov6.GetMetadataResponse{ServerCapabilities: capabilities()}
+	for _, name := range slices.Sorted(maps.Keys(s.resources)) {
+		resp.Resources = append(resp.Resources, tfprotov6.ResourceMetadata{TypeName: name})
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.dataSources)) {
+		resp.DataSources = append(resp.DataSources, tfprotov6.DataSourceMetadata{TypeName: name})
+	}
+	for _, name := range slices.Sorted(maps.Keys(functions())) {
+		resp.Functions = append(resp.Functions, tfprotov6.FunctionMetadata{Name: name})
+	}
+	return resp, nil
 }
 
 func (s *server) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
-	return &tfprotov6.GetProviderSchemaResponse{ServerCapabilities: capabilities(), Provider: providerSchema(),
-		ResourceSchemas: map[string]*tfprotov6.Schema{resourceName: resourceSchema()}}, nil
-}
-
-func (s *server) ValidateProviderConfig(_ context.Context, req *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
-	return &tfprotov6.ValidateProviderConfigResponse{PreparedConfig: req.Config}, nil
-}
-
-// ConfigureProvider does not contact the cluster, which may not exist yet.
-func (s *server) ConfigureProvider(_ context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
-	resp := &tfprotov6.ConfigureProviderResponse{}
-	guarded(&resp.Diagnostics, "Cannot configure the provider", func(r *report) error {
-		value, err := req.Config.Unmarshal(providerSchema().ValueType())
-		if err != nil {
-			return err
-		}
-		settings := attributesOf(value)
-		release := openapi.Kubernetes(settings.text("kubernetes_version"))
-		s.cluster = newCluster(settings, release, s.limits.request)
-		s.schemasUnknown = !settings.known("crds", "kubernetes_version")
-		sources := []openapi.Source{release}
-		for _, path := range settings.texts("crds") {
-			if !s.schemasUnknown {
-				sources = append(sources, openapi.Path(expandHome(path)))
-			}
-		}
-		if s.schemas, err = openapi.Load(sources...); err != nil {
-			return err
-		}
-		for _, problem := range s.schemas.Problems() {
-			r.warn("A schema in crds cannot be used", problem.Error())
-		}
-		return nil
-	})
+	resp := &tfprotov6.GetProviderSchemaResponse{ServerCapabilities: capabilities(), Provider: providerSchema(), Functions: functionSignatures(),
+		ResourceSchemas: map[string]*tfprotov6.Schema{}, DataSourceSchemas: map[string]*tfprotov6.Schema{}}
+	for name, t := range s.resources {
+		resp.ResourceSchemas[name] = t.schema
+	}
+	for name, source := range s.dataSources {
+		resp.DataSourceSchemas[name] = source.schema
+	}
 	return resp, nil
 }
 
@@ -99,39 +90,16 @@ func (s *server) StopProvider(context.Context, *tfprotov6.StopProviderRequest) (
 	return &tfprotov6.StopProviderResponse{}, nil
 }
 
-// planner waits up to patience for the cluster to publish a kind's schema.
-func (s *server) planner(ctx context.Context, patience time.Duration) plan.Planner {
-	return plan.Planner{Schemas: s.schemas, Validator: s.validator, Cluster: func(apiVersion, kind string) (*schema.Schema, error) {
-		return s.cluster.schema(ctx, apiVersion, kind, patience)
-	}}
-}
-
 // unsupported answers for what this provider does not declare.
 type unsupported struct{}
 
-var errUnsupported = errors.New("the provider has only the resource " + resourceName)
+var errUnsupported = errors.New("the provider has no such resource, data source or function")
 
 func (unsupported) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
 	return &tfprotov6.GetResourceIdentitySchemasResponse{}, nil
 }
 
-func (unsupported) GetFunctions(context.Context, *tfprotov6.GetFunctionsRequest) (*tfprotov6.GetFunctionsResponse, error) {
-	return &tfprotov6.GetFunctionsResponse{}, nil
-}
-
 func (unsupported) UpgradeResourceIdentity(context.Context, *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) CallFunction(context.Context, *tfprotov6.CallFunctionRequest) (*tfprotov6.CallFunctionResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) ValidateDataResourceConfig(context.Context, *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) ReadDataSource(context.Context, *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
 	return nil, errUnsupported
 }
 

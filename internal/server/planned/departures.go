@@ -17,14 +17,19 @@ type Departure struct {
 	Live *tree.Value
 	// Defaulted is set where the request has a zero value, which asks for a default.
 	Defaulted bool
+	// Added is set for what the request lacks, in a value that the server treats as one.
+	Added bool
+	// Order is set for a list that the server has in another order: the place there of each item.
+	Order []int
 }
 
 // Departures compares only what the request sets. Keys, and items of keyed lists
-// and sets, that others have added are theirs, except in an atomic map or struct:
-// the server treats that as one value.
+// and sets, that others have added are theirs, except inside a value that
+// the server treats as one.
 func Departures(request, live *tree.Value, node *kinds.Node) []Departure {
 	var s search
 	s.value(request, live, node)
+	s.granular(request, live, node, nil)
 	return s.found
 }
 
@@ -46,9 +51,6 @@ func (s *search) value(want, live *tree.Value, node *kinds.Node) {
 		for _, field := range want.Fields() {
 			s.field(field, live.Get(field.Key), node)
 		}
-		if node != nil && node.MapType == "atomic" {
-			s.additions(stored.Defaults(want, node), live, node)
-		}
 	case kind == tree.List && live.Kind() == kind && (diff.Unordered(node) || want.Len() == live.Len()):
 		for i, partner := range Counterparts(want, live, node) {
 			s.below(diag.Index(i), want.Items()[i], diff.Item(live, partner), node.Item())
@@ -66,20 +68,6 @@ func (s *search) field(want tree.Field, live *tree.Value, parent *kinds.Node) {
 	s.below(diag.Key(want.Key), want.Value, live, parent.Field(want.Key))
 	for i := first; zero && i < len(s.found); i++ {
 		s.found[i].Defaulted = true
-	}
-}
-
-// additions finds the fields that a live object, or one within it, has beyond the request's.
-func (s *search) additions(want, live *tree.Value, node *kinds.Node) {
-	for _, field := range live.Fields() {
-		s.path = append(s.path, diag.Key(field.Key))
-		switch wanted, child := want.Get(field.Key), node.Field(field.Key); {
-		case wanted.Kind() == tree.Object && (child == nil || child.MapType != "atomic"): // which has had its own search
-			s.additions(wanted, field.Value, child)
-		case wanted == nil && !field.Value.IsNull() && !stored.Omitted(field.Value, node, field.Key):
-			s.found = append(s.found, Departure{Path: slices.Clone(s.path), Live: field.Value})
-		}
-		s.path = s.path[:len(s.path)-1]
 	}
 }
 
@@ -116,22 +104,6 @@ func withoutUnknowns(v *tree.Value) *tree.Value {
 		}
 		return withoutUnknowns(child)
 	})
-}
-
-// LeavingOthersValues returns a request with the live value of each field that others
-// may change, unless the request has changed it too since the one before. Ours would
-// undo their work or conflict with it, and leaving the field out could delete it.
-func LeavingOthersValues(request, before, live *tree.Value, root *kinds.Node, isOthers func(Departure) bool) *tree.Value {
-	var edited, kept Overlay
-	for _, change := range diff.Compare(before, request, root) {
-		edited.Set(change.Path, nil)
-	}
-	for _, departure := range Departures(request, live, root) {
-		if isOthers(departure) && !edited.Touches(departure.Path) {
-			kept.Set(departure.Path, departure.Live)
-		}
-	}
-	return kept.Over(request)
 }
 
 // marked makes a request unknown where the server departs from it, so that those
