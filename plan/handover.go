@@ -38,7 +38,7 @@ func (w *Write) Handover(response map[string]any) ([]byte, error) {
 			other.fields = other.fields.Difference(us.fields).Difference(other.defaults(w.edit.kind.root()))
 		}
 	}
-	return all.patch()
+	return all.patch(nil)
 }
 
 // isMoved reports whether another provider made the last write.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -120,10 +121,10 @@ func (all *owners) park(fields *managed.Set) {
 	keeper.fields = keeper.fields.Union(fields)
 }
 
-// patch returns a JSON merge patch with the corrections, or nil if there are none. It
-// fails with a conflict if the object has changed since it was read.
-func (all *owners) patch() ([]byte, error) {
-	if !slices.ContainsFunc(all.entries, func(o *owner) bool { return !o.fields.Equals(o.original) }) {
+// patch returns a JSON merge patch with the corrections and further changes, or nil if there
+// are none. It fails with a conflict if the object has changed since it was read.
+func (all *owners) patch(changes map[string]any) ([]byte, error) {
+	if len(changes) == 0 && !slices.ContainsFunc(all.entries, func(o *owner) bool { return !o.fields.Equals(o.original) }) {
 		return nil, nil
 	}
 	var entries []any
@@ -141,5 +142,7 @@ func (all *owners) patch() ([]byte, error) {
 		entries = []any{map[string]any{}} // how the server is told to clear them
 	}
 	version := all.object.Dig("metadata", "resourceVersion").Text()
-	return json.Marshal(map[string]any{"metadata": map[string]any{"resourceVersion": version, "managedFields": entries}})
+	patch := map[string]any{"metadata": map[string]any{"resourceVersion": version, "managedFields": entries}}
+	maps.Copy(patch, changes)
+	return json.Marshal(patch)
 }

@@ -5,6 +5,7 @@ import (
 
 	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -12,7 +13,7 @@ import (
 
 // Prelude returns a JSON merge patch to send before the write; mostly it is nil.
 // The server deletes what we own and no longer send, so the patch corrects what
-// we own. It takes the live object, and fails with a conflict if that has changed.
+// we own, and empties what an apply cannot. It takes the live object, and fails with a conflict if that has changed.
 func (w *Write) Prelude(live map[string]any) ([]byte, error) {
 	if live == nil {
 		return nil, nil
@@ -50,7 +51,7 @@ func (w *Write) Prelude(live map[string]any) ([]byte, error) {
 	if all.others(nil).Empty() && !us.original.Empty() { // the server would credit the whole object to its placeholder
 		us.fields = managed.NewSet(managed.MakePathOrDie("kind"))
 	}
-	return all.patch()
+	return all.patch(w.emptied(object, us.fields.Difference(all.others(us))))
 }
 
 // takeFromFormerProvider makes us own the fields of the moved manifest, and no more.
@@ -152,4 +153,40 @@ func (w *Write) endangeredEntries(live *tree.Value, owned *managed.Set) *managed
 		}
 	}
 	return found
+}
+
+// emptied returns a merge patch that empties the maps and lists of a custom resource that the
+// write empties. When an apply removes the last entry, the server makes a map null and then
+// refuses it, and drops a list even if it is required.
+func (w *Write) emptied(live *tree.Value, onlyOurs *managed.Set) map[string]any {
+	root := w.edit.kind.root()
+	if root == nil || root.GoTyped {
+		return nil
+	}
+	var empty planned.Overlay
+	for sent := range partsOf(w.body.Without("metadata"), root) {
+		if sent.value.Len() > 0 || planned.IsAtomic(sent.value, sent.node) {
+			continue
+		}
+		held, _ := locate(live, root, sent.name)
+		if held.value.Len() > 0 && !slices.ContainsFunc(stepsOf(held.value), func(step diag.Step) bool { return !overlaps(onlyOurs, held.child(step).name) }) {
+			empty.Set(held.path, sent.value)
+		}
+	}
+	return mergePatch(live, empty.Over(live))
+}
+
+// mergePatch leads from an object to one that shares its unchanged parts, and has no new field.
+func mergePatch(from, to *tree.Value) map[string]any {
+	patch := map[string]any{}
+	for _, field := range from.Fields() {
+		switch after := to.Get(field.Key); {
+		case after == field.Value:
+		case after.Kind() == tree.Object:
+			patch[field.Key] = mergePatch(field.Value, after)
+		default:
+			patch[field.Key] = after.ToExactGo()
+		}
+	}
+	return patch
 }

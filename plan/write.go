@@ -184,5 +184,5 @@ func (w *Write) Disown(live map[string]any) ([]byte, error) {
 	us := all.applier(w.FieldManager)
 	all.park(us.fields)
 	us.fields = managed.NewSet()
-	return all.patch()
+	return all.patch(nil)
 }

@@ -1,0 +1,8 @@
+resource "kubernetes_manifest" "this" {
+  manifest = {
+    apiVersion = "respelled-then-edited.example.com/v1"
+    kind       = "Crate"
+    metadata   = { name = "respelled-then-edited", namespace = "default" }
+    spec       = { size = 2, every = "2h", pods = [{ requests = { cpu = 2 } }] }
+  }
+}
