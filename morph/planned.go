@@ -79,11 +79,24 @@ func drift(edit planned.Edit, object *tree.Value) []diag.Path {
 		}
 		// "" and 0 ask the server for a value of its own choice, but false does not.
 		askedFor := departure.Defaulted && !departure.Live.IsTrue()
-		if !askedFor && !fieldpath.AnyCovers(edit.Computed, path) {
+		filledIn := departure.Added && inUnkeyedList(request, edit.Root, path)
+		if !askedFor && !filledIn && !fieldpath.AnyCovers(edit.Computed, path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// inUnkeyedList reports whether a path leads into a list with no keys. With no private
+// state, a field that a person added to an item there looks like one that admission
+// adds at every write, so it cannot count as drift.
+func inUnkeyedList(request *tree.Value, root *kinds.Node, path diag.Path) bool {
+	for depth := range path {
+		if v, node := planned.At(request, root, path[:depth]); planned.IsAtomic(v, node) {
+			return v.Kind() == tree.List
+		}
+	}
+	return false
 }
 
 // Applied returns the object to store after a write. It is wholly known: it keeps
@@ -97,8 +110,8 @@ func Applied[I Input](plan tftypes.Value, response I, s *schema.Schema) tftypes.
 }
 
 // Refreshed is FromResponse for the read of an object that is in the state. What
-// the server has only respelled, dropped as empty or reordered keeps its prior
-// form, and so does a write-only field: nothing that reads the object changes.
+// the server has only respelled, dropped as empty or reordered to no effect keeps
+// its prior form, and so does a write-only field: nothing that reads the object changes.
 func Refreshed[I Input](prior tftypes.Value, response I, s *schema.Schema) tftypes.Value {
 	return planned.Refreshed(known(prior), known(response), nodeOf(s))
 }
