@@ -50,12 +50,16 @@ func TestVariablesAreFoundBehindOtherNames(t *testing.T) {
 variable "a" {}
 variable "b" {}
 locals {
-  one = [local.two, path.module, other_thing.x.id]
+  one = [local.two, path.module, resource.other_thing.x.id]
   two = [local.one, var.a]
 }
 resource "other_thing" "x" { count = var.b }
 `)
-	assert.Equal(t, map[string]bool{"var.a": true, ModulePath: true}, m.VariablesBehind("local.one"))
+	two := m.Named["local.two"].Attributes["value"]
+	assert.Equal(t, []string{"local.one", "local.two", "other_thing.x", ModulePath, "var.a"}, slices.Sorted(maps.Keys(m.NamesBehind(two))))
+	assert.True(t, m.ReadsModulePath(two))
+	assert.True(t, m.Reaches(map[string]bool{"var.a": true}, "local.one"))
+	assert.False(t, m.Reaches(map[string]bool{"var.b": true}, "local.one"))
 }
 
 func TestTheLastAssignmentWinsAndEachSecretOneIsHidden(t *testing.T) {

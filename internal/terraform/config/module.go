@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -28,12 +29,13 @@ type Module struct {
 
 	providerTypes map[string]string
 	callees       map[*Block]*Module
-	reads         map[string]map[string]bool
+	references    map[string][]string
+	readsPath     map[string]bool
 }
 
 func newModule(dir string) *Module {
 	return &Module{Dir: dir, Named: map[string]*Block{}, Providers: map[string]bool{}, Imported: map[string]bool{},
-		providerTypes: map[string]string{}, callees: map[*Block]*Module{}, reads: map[string]map[string]bool{ModulePath: {ModulePath: true}}}
+		providerTypes: map[string]string{}, callees: map[*Block]*Module{}, references: map[string][]string{}, readsPath: map[string]bool{ModulePath: true}}
 }
 
 func (m *Module) add(blocks ...*Block) {
@@ -56,14 +58,14 @@ func (m *Module) ProviderType(localName string) string {
 // SplitReference returns the name at the start of a traversal, such as "local.size", and the steps after it.
 func SplitReference(traversal hcl.Traversal) (name string, rest hcl.Traversal) {
 	name, length := traversal.RootName(), 2
-	if name == string(Data) {
+	if name == string(Data) || name == string(Resource) {
 		length++
 	}
 	length = min(length, len(traversal))
 	for _, step := range traversal[1:length] {
 		name += "." + StepName(step)
 	}
-	return name, traversal[length:]
+	return strings.TrimPrefix(name, string(Resource)+"."), traversal[length:]
 }
 
 // StepName returns the attribute or the string key that a step takes.
@@ -79,38 +81,54 @@ func StepName(step hcl.Traverser) string {
 	return ""
 }
 
-// VariablesRead returns the variables that an expression reads, also through other
-// names. It counts ModulePath as one.
-func (m *Module) VariablesRead(expr hclsyntax.Expression) map[string]bool {
-	variables := map[string]bool{}
-	m.addVariables(variables, expr)
-	return variables
-}
-
-func (m *Module) addVariables(variables map[string]bool, expr hclsyntax.Expression) {
-	for _, traversal := range expr.Variables() {
-		name, _ := SplitReference(traversal)
-		maps.Copy(variables, m.VariablesBehind(name))
-	}
-}
-
-// VariablesBehind is VariablesRead for a name. The caller must not change the result.
-func (m *Module) VariablesBehind(name string) map[string]bool {
-	variables, found := m.reads[name]
-	b := m.Named[name]
-	if found || b == nil || b.IsOpaque() {
-		return variables
-	}
-	variables = map[string]bool{}
-	m.reads[name] = variables
-	if b.Kind == Variable {
-		variables[name] = true
-		return variables
-	}
-	for _, key := range slices.Sorted(maps.Keys(b.Attributes)) {
-		if key != "depends_on" {
-			m.addVariables(variables, b.Attributes[key])
+// referencesIn returns the names that some expressions read directly.
+func referencesIn(exprs ...hclsyntax.Expression) []string {
+	var names []string
+	for _, expr := range exprs {
+		for _, traversal := range expr.Variables() {
+			name, _ := SplitReference(traversal)
+			names = append(names, name)
 		}
 	}
-	return variables
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// referencesOf is referencesIn for the definition of a name.
+func (m *Module) referencesOf(name string) []string {
+	names, found := m.references[name]
+	if b := m.Named[name]; !found && b != nil && !b.IsOpaque() && b.Kind != Variable {
+		arguments := maps.Clone(b.Attributes)
+		delete(arguments, "depends_on")
+		names = referencesIn(slices.Collect(maps.Values(arguments))...)
+		m.references[name] = names
+	}
+	return names
+}
+
+// NamesBehind returns the names that an expression reads, also through other names.
+func (m *Module) NamesBehind(expr hclsyntax.Expression) map[string]bool {
+	seen := map[string]bool{}
+	for pending := referencesIn(expr); len(pending) > 0; {
+		name := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; !seen[name] {
+			seen[name], pending = true, append(pending, m.referencesOf(name)...)
+		}
+	}
+	return seen
+}
+
+// Reaches reports whether a name reads one that is true in known, also through
+// other names. It adds its answers to known.
+func (m *Module) Reaches(known map[string]bool, name string) bool {
+	if _, answered := known[name]; !answered {
+		known[name] = false // which ends a cycle
+		known[name] = slices.ContainsFunc(m.referencesOf(name), func(next string) bool { return m.Reaches(known, next) })
+	}
+	return known[name]
+}
+
+// ReadsModulePath reports whether an expression reads ModulePath, also through other names.
+func (m *Module) ReadsModulePath(expr hclsyntax.Expression) bool {
+	return slices.ContainsFunc(referencesIn(expr), func(name string) bool { return m.Reaches(m.readsPath, name) })
 }

@@ -108,6 +108,6 @@ func (h host) Render(text, vars *partial.Value) *partial.Value {
 }
 
 func (h host) Hide(v *partial.Value) {
-	h.frame.evaluator.parser.Hide(h.call.Range())
+	h.frame.evaluator.HideCode(h.call)
 	h.frame.evaluator.Hide(v)
 }

@@ -32,8 +32,9 @@ type Scope interface {
 
 // An Evaluator holds what the expressions below one root module share.
 type Evaluator struct {
-	parser  *syntax.Parser
-	folder  *files.Folder
+	parser *syntax.Parser
+	folder *files.Folder
+	// secrets is nil if the evaluator hides nothing.
 	secrets *partial.Origins
 
 	constants map[*hclsyntax.TemplateExpr]*partial.Value
@@ -43,12 +44,28 @@ type Evaluator struct {
 // NewEvaluator returns an evaluator for the root module in a folder.
 func NewEvaluator(parser *syntax.Parser, folder *files.Folder) *Evaluator {
 	return &Evaluator{parser: parser, folder: folder,
-		secrets:   partial.NewOrigins(func(pos tree.Pos) { folder.Store.Lines.Hide(pos.Position().File, int(pos.Line), int(pos.Line)) }),
 		constants: map[*hclsyntax.TemplateExpr]*partial.Value{}, lastCalls: map[*hclsyntax.FunctionCallExpr]finishedCall{}}
 }
 
+// StartHiding makes Hide and HideCode take effect. It is not for an evaluation
+// that runs while results are shown, which would then depend on timing.
+func (e *Evaluator) StartHiding() {
+	e.secrets = partial.NewOrigins(func(pos tree.Pos) { e.folder.Store.Lines.Hide(pos.Position().File, int(pos.Line), int(pos.Line)) })
+}
+
 // Hide keeps out of excerpts each line that a value, or what it was computed from, was written on.
-func (e *Evaluator) Hide(v *partial.Value) { e.secrets.Trace(v) }
+func (e *Evaluator) Hide(v *partial.Value) {
+	if e.secrets != nil {
+		e.secrets.Trace(v)
+	}
+}
+
+// HideCode keeps the lines of an expression out of excerpts.
+func (e *Evaluator) HideCode(expr hclsyntax.Expression) {
+	if e.secrets != nil {
+		e.parser.Hide(expr.Range())
+	}
+}
 
 // An Env is a scope with the names that enclosing blocks and expressions bind.
 type Env struct {
@@ -148,6 +165,7 @@ func (f frame) evalNode(expr hclsyntax.Expression, pos tree.Pos) *partial.Value 
 		return f.object(expr, pos)
 	case *hclsyntax.ObjectConsKeyExpr:
 		if name := hcl.ExprAsKeyword(expr.Wrapped); name != "" && !expr.ForceNonLiteral {
+			f.budget.SpendBytes(len(name))
 			return partial.String(name, pos)
 		}
 		return f.eval(expr.Wrapped)
@@ -199,9 +217,11 @@ func (f frame) resolve(traversal hcl.Traversal, pos tree.Pos) (*partial.Value, h
 }
 
 func (f frame) traverse(v *partial.Value, steps hcl.Traversal) *partial.Value {
+	f.budget.Spend(len(steps) / 2)
 	for _, step := range steps {
 		switch pos := f.pos(step.SourceRange()); step := step.(type) {
 		case hcl.TraverseAttr:
+			f.budget.SpendBytes(len(step.Name))
 			v = funcs.Index(f.budget, v, partial.String(step.Name, pos), pos)
 		case hcl.TraverseIndex:
 			v = funcs.Index(f.budget, v, partial.FromCty(step.Key, pos), pos)

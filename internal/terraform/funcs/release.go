@@ -51,7 +51,7 @@ func (c *call) stages() *partial.Value {
 		}
 		if stage.Key == release.Custom { // one stage is enough to have them checked
 			fields = append(fields, others...)
-		} else if len(others) > 0 && len(fields) == 0 {
+		} else if len(others) > 0 {
 			fields = append(fields, partial.OtherFields(c.pos, list.Cause()))
 		}
 		stages[i] = partial.Field{Key: stage.Key, Pos: c.pos, Value: partial.Object(fields, c.pos)}

@@ -24,6 +24,8 @@ type planReader struct {
 	// configured holds the configuration of each block, by its address.
 	configured map[string]*tree.Value
 	resources  []*Resource
+	// stopped is set once a limit on the whole plan has been reported.
+	stopped bool
 }
 
 // Planned returns the resources that a plan keeps or makes, or that a state holds.
@@ -41,12 +43,17 @@ func Planned(plan *tree.Value) []*Resource {
 	return p.resources
 }
 
+// longestModulePath bounds what is repeated for each block of a module. One past it is read without its configuration.
+const longestModulePath = 1000
+
 func (p *planReader) noteConfiguration(prefix string, module *tree.Value) {
 	for _, block := range module.Get("resources").Items() {
 		p.configured[prefix+block.Get("address").Text()] = block
 	}
 	for _, call := range module.Get("module_calls").Fields() {
-		p.noteConfiguration(prefix+"module."+tree.Shorten(call.Key, 200)+".", call.Value.Get("module"))
+		if len(prefix)+len(call.Key) < longestModulePath {
+			p.noteConfiguration(prefix+"module."+call.Key+".", call.Value.Get("module"))
+		}
 	}
 }
 
@@ -96,7 +103,7 @@ func (p *planReader) before(r *Resource, args plannedArguments) *tree.Value {
 // add returns nil for an entry that holds no manifest.
 func (p *planReader) add(entry *tree.Value, module string, args plannedArguments) *Resource {
 	sender, holds := config.ClientOf(entry.Get("type").Text())
-	if !holds || entry.Get("mode").Text() == "data" || args.values.IsNull() || len(p.resources) > 0 && p.budget.IsRootSpent() && p.resources[len(p.resources)-1].PastLimit {
+	if !holds || entry.Get("mode").Text() == "data" || args.values.IsNull() || p.stopped {
 		return nil
 	}
 	address := entry.Get("address").Text()
@@ -108,7 +115,7 @@ func (p *planReader) add(entry *tree.Value, module string, args plannedArguments
 	r.claim.cluster = clusterOf(block.Get("provider_config_key").Text(), r.Block != address)
 	args.pos, args.hasWriteOnly = entry.Pos(), block.Dig("expressions", "manifest_wo") != nil || !args.values.Get("manifest_wo_version").IsNull()
 	p.read(r, p.budget.Child(), args)
-	p.resources = append(p.resources, r)
+	p.resources, p.stopped = append(p.resources, r), r.PastLimit && p.budget.IsRootSpent()
 	return r
 }
 

@@ -61,9 +61,6 @@ type Resource struct {
 // Tolerates reports whether the block's other arguments make an error of this code a warning.
 func (r *Resource) Tolerates(code diag.Code) bool { return slices.Contains(r.tolerated, code) }
 
-// IsPatch reports whether the resource writes only a part of an object that something else has made.
-func (r *Resource) IsPatch() bool { return r.claim.isPatch }
-
 func (r *Resource) explain(what string, why *partial.Cause) {
 	if why != nil {
 		what += ": " + why.Message

@@ -28,6 +28,9 @@ func (s *scope) childrenOf(budget *limits.Budget, b *config.Block) []child {
 	children = make([]child, len(instances))
 	source, _ := b.LocalSource()
 	callee, why := s.callee(b)
+	if budget.KeepText(2*len(instances)*(len(s.address)+len(b.Name)+len(source)), 0); budget.IsRootSpent() && why == nil {
+		why = partial.OverBudget(budget, b.Pos).Cause()
+	}
 	for i, instance := range instances {
 		if children[i].why = partial.MoreSevere(why, onlyReported(instance.why)); why != nil || len(instance.envs) == 0 {
 			children[i].why = partial.MoreSevere(children[i].why, instance.why)

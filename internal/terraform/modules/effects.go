@@ -54,7 +54,7 @@ func (s *scope) noteEffectsOfInstances(b *config.Block, isData bool) {
 				env.Eval(budget, written)
 			}
 			for _, written := range b.Secrets {
-				s.run.Loader.Parser.Hide(written.Range())
+				s.run.evaluator.HideCode(written)
 				s.run.evaluator.Hide(env.Eval(budget, written))
 			}
 			s.notePaths(budget, env, templates, files.AsTemplate)

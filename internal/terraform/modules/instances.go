@@ -84,7 +84,7 @@ func (r repetition) expand(s *scope, b *config.Block) []instance {
 	}
 	switch {
 	case len(instances) == 0:
-		return []instance{r.standIn(s.masking(r.written), b, candidates, why)}
+		return []instance{r.standIn(s.masking(r.budget, r.written), b, candidates, why)}
 	case len(candidates) > 0:
 		return append(instances, r.standIn(s, b, candidates, why))
 	}

@@ -109,7 +109,9 @@ func (root Root) newRun(budget *limits.Budget, doubt Doubt) *run {
 // stopped it. The other instances of its block would only repeat that.
 func (root Root) Evaluate(budget *limits.Budget, doubt Doubt, visit func(*Instance) bool) Outcome {
 	r := root.newRun(budget, doubt)
-	r.visit = visit
+	if r.visit = visit; doubt == NoDoubt {
+		r.evaluator.StartHiding()
+	}
 	r.rootScope().walk()
 	for _, local := range r.failedLocals {
 		r.emit(local)
@@ -175,6 +177,7 @@ func (s *scope) newInstance(b *config.Block, i instance) *Instance {
 func (s *scope) walkResource(b *config.Block) {
 	for _, i := range s.instances(s.run.budget, b) {
 		instance, budget := s.newInstance(b, i), s.run.budget.Child()
+		budget.KeepText(len(instance.Address)+len(instance.BlockAddress), 0)
 		for _, env := range i.envs {
 			instance.Bodies = append(instance.Bodies, Body{budget, b, env, s.run.evaluator})
 		}

@@ -35,9 +35,9 @@ type scope struct {
 	expanded map[*config.Block][]instance
 
 	// A masked scope is its base with some variables unknown.
-	base   *scope
-	masked map[string]bool
-	masks  map[string]*scope
+	base                  *scope
+	masked, reachesMasked map[string]bool
+	masks                 map[string]*scope
 }
 
 // A caller is the instance of a module block that makes a scope.
@@ -65,6 +65,7 @@ func (s *scope) ProviderType(localName string) string { return s.module.Provider
 
 func (s *scope) Reference(budget *limits.Budget, traversal hcl.Traversal, pos tree.Pos) (*partial.Value, hcl.Traversal) {
 	name, rest := config.SplitReference(traversal)
+	budget.SpendBytes(len(s.address) + len(name))
 	switch name {
 	case config.ModulePath:
 		return partial.String(s.path, pos), rest
@@ -84,7 +85,7 @@ func (s *scope) Reference(budget *limits.Budget, traversal hcl.Traversal, pos tr
 
 // ReadFile is sure of a path only if it does not depend on where Terraform is run.
 func (s *scope) ReadFile(budget *limits.Budget, name string, from hclsyntax.Expression, pos tree.Pos) *partial.Value {
-	root, fromModule := s.run.Module, s.module.VariablesRead(from)[config.ModulePath]
+	root, fromModule := s.run.Module, s.module.ReadsModulePath(from)
 	// A module with no provider and with variables is made to be called, from who knows where.
 	anchored := fromModule || len(root.Providers) > 0
 	if !anchored {
@@ -168,7 +169,7 @@ func (s *scope) define(budget *limits.Budget, b *config.Block) *partial.Value {
 		return partial.Unknown(b.Pos, partial.Because(b.Pos, "%s has no value", b.Name))
 	}
 	if b.IsSensitive() {
-		s.run.Loader.Parser.Hide(written.Range())
+		s.run.evaluator.HideCode(written)
 		return s.sensitive(budget, s.env().Eval(budget, written))
 	}
 	return s.env().Eval(budget, written)
@@ -181,19 +182,15 @@ func (s *scope) sensitive(budget *limits.Budget, v *partial.Value) *partial.Valu
 	return v
 }
 
-func (s *scope) readsMasked(name string) bool {
-	for variable := range s.masked {
-		if s.module.VariablesBehind(name)[variable] {
-			return true
-		}
-	}
-	return false
-}
+func (s *scope) readsMasked(name string) bool { return s.module.Reaches(s.reachesMasked, name) }
 
 // masking returns the scope with the variables that an expression reads unknown.
-func (s *scope) masking(written hclsyntax.Expression) *scope {
-	variables := s.module.VariablesRead(written)
-	delete(variables, config.ModulePath)
+func (s *scope) masking(budget *limits.Budget, written hclsyntax.Expression) *scope {
+	variables := s.module.NamesBehind(written)
+	budget.Spend(len(variables))
+	maps.DeleteFunc(variables, func(name string, _ bool) bool {
+		return s.module.Named[name] == nil || s.module.Named[name].Kind != config.Variable
+	})
 	if maps.Copy(variables, s.masked); len(variables) == len(s.masked) {
 		return s
 	}
@@ -203,7 +200,8 @@ func (s *scope) masking(written hclsyntax.Expression) *scope {
 	key := strings.Join(slices.Sorted(maps.Keys(variables)), " ")
 	if s.masks[key] == nil {
 		masked := *s
-		masked.base, masked.masked = s, variables
+		budget.KeepText(len(key), 2*len(variables))
+		masked.base, masked.masked, masked.reachesMasked = s, variables, maps.Clone(variables)
 		s.masks[key] = masked.emptied()
 	}
 	return s.masks[key]

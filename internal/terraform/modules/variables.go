@@ -38,7 +38,7 @@ func (s *scope) given(budget *limits.Budget, b *config.Block) *partial.Value {
 		return nil
 	}
 	if b.IsSensitive() {
-		s.run.Loader.Parser.Hide(written.Range())
+		s.run.evaluator.HideCode(written)
 	}
 	return env.Eval(budget, written)
 }

@@ -23,6 +23,14 @@ func times(n int, text string) string {
 	return all.String()
 }
 
+func chain(n int) string {
+	var all strings.Builder
+	for i := range n {
+		fmt.Fprintf(&all, "l%d = local.l%d + var.v%[2]d\n", i+1, i)
+	}
+	return all.String()
+}
+
 func configMap(repetition, name, data string) string {
 	return fmt.Sprintf("resource \"morph_manifest\" \"a\" {\n%s\nmanifest = { apiVersion = \"v1\", kind = \"ConfigMap\", metadata = { name = %s }, data = %s }\n}\n",
 		repetition, name, data)
@@ -40,6 +48,9 @@ func TestTenTimesTheInputAllocatesAboutTenTimesAsMuch(t *testing.T) {
 		"unknown conditions":  func(n int) string { return configMap("", `"a"`, "{"+times(n, `k# = var.u ? "a" : "b",`)+"}") },
 		"instances over one local": func(n int) string {
 			return "locals { all = {" + times(n, `k# = "a",`) + "} }\n" + configMap("for_each = local.all", "each.key", `{ a = length(keys(local.all)), b = local.all[each.key] }`)
+		},
+		"a chain of locals": func(n int) string {
+			return times(n, "variable \"v#\" {}\n") + "locals {\nl0 = 0\n" + chain(n) + "}\n" + configMap(fmt.Sprint("count = local.l", n), `"a"`, "{}")
 		},
 		"duplicates": func(n int) string { return configMap(fmt.Sprint("count = ", n), `"a"`, "{}") },
 		"module calls": func(n int) string {
