@@ -1,7 +1,7 @@
 // Command bench prints the figures of docs/performance.md. Run it from the root of
 // the repository:
 //
-//	go run ./bench [-corpus FOLDER] [crds] [growth] [race] [cluster]
+//	go run ./bench [-corpus FOLDER] [crds] [growth] [race] [cluster] [kustomize]
 //
 // The Go benchmarks beside it time the library's calls.
 package main
@@ -26,7 +26,7 @@ func main() {
 }
 
 func run(corpus string, parts []string) error {
-	known := []string{"growth", "race", "cluster", "crds"}
+	known := []string{"growth", "race", "cluster", "kustomize", "crds"}
 	if len(parts) == 0 {
 		parts = known
 	}
@@ -44,6 +44,8 @@ func run(corpus string, parts []string) error {
 			err = printCRDs(work)
 		case part == "cluster":
 			err = printCluster(work)
+		case part == "kustomize":
+			err = printKustomize(work)
 		case part == "growth":
 			err = printGrowth(work)
 		default:

@@ -16,6 +16,10 @@ import (
 const (
 	// garbageRoom is how much garbage may gather between collections, at the least.
 	garbageRoom = 104 << 20
+	// leastPercent is the share of a large live heap that may gather on top of it.
+	leastPercent = 40
+	// softLimit keeps garbage from taking the largest allowed input past 2 GiB.
+	softLimit = 1750 << 20
 	// smallestHeap is the size that Go takes for the live heap until it is larger.
 	smallestHeap = 4 << 20
 )
@@ -24,11 +28,14 @@ func init() {
 	if os.Getenv("GOGC") == "" {
 		allowGarbage(smallestHeap)
 	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softLimit)
+	}
 }
 
 // allowGarbage sets the GC percent for a live heap, and again after each collection.
 func allowGarbage(live uint64) {
-	debug.SetGCPercent(max(100, int(100*garbageRoom/max(live, smallestHeap))))
+	debug.SetGCPercent(max(leastPercent, int(100*garbageRoom/max(live, smallestHeap))))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)

@@ -86,7 +86,7 @@ func TestDrop(t *testing.T) {
 	pod := func(spec string) *tree.Value { return in.Value(t, in.Object("v1 Pod", "spec: {"+spec+"}")) }
 	kind := in.Kind(t, in.Registry(t, "1.34"), pod(""))
 	written := pod("hostnameOverride: a, hostUsers: false, containers: [{lifecycle: {stopSignal: SIGINT}}]")
-	assert.Equal(t, pod("hostUsers: false, containers: [{lifecycle: {}}]").ToGo(), Gates{}.Drop(written, kind).ToGo())
+	assert.Equal(t, pod("hostUsers: false, containers: [{}]").ToGo(), Gates{}.Drop(written, kind).ToGo())
 
 	alpha, err := Parse("AllAlpha=true")
 	require.NoError(t, err)

@@ -36,8 +36,8 @@ const separator = "---"
 func Split(name string, text []byte) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
 		at := cursor{text: text, pos: tree.Pos{File: &name, Line: 1, Column: 1}}
-		if len(text) > maxFileValues {
-			yield = withinFileLimit(yield)
+		if len(text) > 2*maxResources { // no document is shorter than "{}"
+			yield = withinFileLimits(yield)
 		}
 		if startsLikeJSON(text) && !splitJSON(&at, yield) {
 			return

@@ -93,7 +93,7 @@ func TestMutatedFilesReadAsKubectlReadsThem(t *testing.T) {
 func TestDenseTextIsRefusedBeforeItIsParsed(t *testing.T) {
 	dense := func(values int) string { return "a: [" + strings.Repeat("1,", values) + "1]\n" }
 	for want, text := range map[string]string{
-		"limit of 4000000 values (lines, commas and brackets) for one document": dense(maxDocumentValues),
+		"limit of 2500000 values (lines, commas and brackets) for one document": dense(maxDocumentValues),
 		"for one document that is not plain block YAML":                         "z: &z 1\n" + dense(maxLibraryValues),
 	} {
 		_, found := parseAll(t, text)
@@ -103,5 +103,11 @@ func TestDenseTextIsRefusedBeforeItIsParsed(t *testing.T) {
 	for last = range Split("f", []byte(strings.Repeat(dense(1_000_000)+"---\n", 20))) { //nolint:revive // only the last is wanted
 	}
 	_, found := last.Parse()
-	require.ErrorContains(t, found.Err(), "f:23:1: has more than the limit of 12000000 values")
+	require.ErrorContains(t, found.Err(), "f:19:1: has more than the limit of 10000000 values")
+
+	_, found = parseAll(t, strings.Repeat("{}", maxResources+2))
+	require.EqualError(t, found.Err(), "f:1:500001: has more than the limit of 250000 documents for one file")
+	lists, _ := parseAll(t, `{"apiVersion": "v1", "kind": "List", "items": [`+strings.Repeat("1,", maxResources)+"1]}")
+	_, found = Resources(lists[0], nil)
+	require.ErrorContains(t, found.Err(), "items for one List")
 }

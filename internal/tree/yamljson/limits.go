@@ -12,12 +12,15 @@ import (
 // A value takes over a hundred bytes of memory, and can be written in two. So the
 // values of a text are bounded before it is parsed, by counting what can start one.
 const (
-	maxFileValues     = 12_000_000
-	maxDocumentValues = 4_000_000
+	maxFileValues     = 10_000_000
+	maxDocumentValues = 2_500_000
 	// maxLibraryValues is for YAML that the quick reader leaves to the library, which
 	// needs four times the memory.
-	maxLibraryValues = 1_500_000
+	maxLibraryValues = 1_000_000
 )
+
+// maxResources bounds the documents of a file, and the items of a List. Each costs a result, however small it is.
+const maxResources = 250_000
 
 var (
 	jsonStarts = [...]string{",", "[", "{"}
@@ -52,16 +55,24 @@ func tooManyValues(pos tree.Pos, limit int, what string) *diag.Diagnostic {
 		"split it into smaller parts")
 }
 
-// withinFileLimit ends a file's documents with an error once they hold too many values.
-func withinFileLimit(yield func(Document) bool) func(Document) bool {
-	total := 0
+func tooManyResources(pos tree.Pos, what string) *diag.Diagnostic {
+	return syntaxError(pos, fmt.Sprintf("has more than the limit of %d %s", maxResources, what), "split it into smaller parts")
+}
+
+// withinFileLimits ends a file's documents with an error once they are too many, or hold too many values.
+func withinFileLimits(yield func(Document) bool) func(Document) bool {
+	values, documents := 0, 0
 	return func(document Document) bool {
-		if total += document.values(); total > maxFileValues {
+		switch values, documents = values+document.values(), documents+1; {
+		case values > maxFileValues:
 			document.fault = tooManyValues(document.Start, maxFileValues, "one file")
-			yield(document)
-			return false
+		case documents > maxResources:
+			document.fault = tooManyResources(document.Start, "documents for one file")
+		default:
+			return yield(document)
 		}
-		return yield(document)
+		yield(document)
+		return false
 	}
 }
 

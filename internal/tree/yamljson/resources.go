@@ -38,6 +38,9 @@ func Resources(document *tree.Value, found diag.List) ([]Resource, diag.List) {
 	if !IsManifest(document) {
 		return nil, found
 	}
+	if document.Get("items").Len() > maxResources && strings.HasSuffix(document.Get("kind").Text(), "List") {
+		return nil, diag.List{*tooManyResources(document.Pos(), "items for one List")}
+	}
 	return Flatten(document, found), nil
 }
 
