@@ -17,7 +17,7 @@ import (
 
 // base is what the cluster holds. A nil *base holds nothing.
 type base struct {
-	// objects are indexed without their namespace, which counts only for some kinds.
+	// objects has each under its namespace and under none, since that counts only for some kinds.
 	objects map[objectKey][]baseObject
 	all     []*tree.Value
 	// registry has the CRDs among the objects.
@@ -98,8 +98,16 @@ func (b *base) read(paths []string, options Options, filters filters, schemas *l
 }
 
 func (b *base) add(object baseObject) {
-	if key := keyOf(object.value); key.name != "" {
-		b.objects[key], b.all = append(b.objects[key], object), append(b.all, object.value)
+	key := keyOf(object.value)
+	if key.name == "" {
+		return
+	}
+	b.all = append(b.all, object.value)
+	for _, key.namespace = range slices.Compact([]string{"", namespaceOf(object.value)}) {
+		known := b.objects[key]
+		if last := len(known) - 1; last < 0 || known[last].file != object.file || !tree.Equal(known[last].value, object.value) {
+			b.objects[key] = append(known, object)
+		}
 	}
 }
 
@@ -114,15 +122,16 @@ func (b *base) find(value *tree.Value, kind *kinds.Kind, file *input.File) (old 
 	if b == nil {
 		return nil, false
 	}
-	var candidates []baseObject
-	for _, object := range b.objects[keyOf(value)] {
-		if kind.Scope == kinds.ClusterScoped || inSameNamespace(object.value, value) {
-			candidates = append(candidates, object)
+	key := keyOf(value)
+	if kind.Scope != kinds.ClusterScoped {
+		if key.namespace = namespaceOf(value); key.namespace == "" {
+			return nil, false
 		}
 	}
+	candidates := b.objects[key]
 	if !slices.ContainsFunc(candidates, func(object baseObject) bool { return object.file.Absolute == file.Absolute }) {
 		// An object that still stands where it stood has not moved here: this one is for another cluster.
-		candidates = slices.DeleteFunc(candidates, func(object baseObject) bool {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(object baseObject) bool {
 			return object.isFromRevision && b.current()[objectInFile{namespacedKeyOf(object.value), object.file.Absolute}]
 		})
 	}
@@ -137,15 +146,13 @@ func (b *base) find(value *tree.Value, kind *kinds.Kind, file *input.File) (old 
 	return candidates[0].value, false
 }
 
-func inSameNamespace(a, b *tree.Value) bool {
-	name := func(object *tree.Value) string {
-		namespace := object.Dig("metadata", "namespace")
-		if namespace.Text() == "" && !namespace.IsUnknown() {
-			return stored.DefaultNamespace
-		}
-		return namespace.Text()
+// namespaceOf returns "" for one that is not known.
+func namespaceOf(object *tree.Value) string {
+	namespace := object.Dig("metadata", "namespace")
+	if namespace.Text() == "" && !namespace.IsUnknown() {
+		return stored.DefaultNamespace
 	}
-	return name(a) != "" && name(a) == name(b)
+	return namespace.Text()
 }
 
 func areAlike(objects []baseObject) bool {

@@ -127,9 +127,11 @@ func (r *Run) withoutSchema(verdict input.Verdict, err error) input.Verdict {
 	return verdict
 }
 
+// shown returns a name for output, where each finding repeats it.
 func shown(value *tree.Value, keys ...string) string {
+	const longestName = 1024
 	if field := value.Dig(keys...); !field.IsSensitive() {
-		return field.Text()
+		return tree.Shorten(field.Text(), longestName)
 	}
 	return ""
 }

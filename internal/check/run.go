@@ -175,11 +175,11 @@ func (r *Run) each(pass func(Result)) error {
 	var unreadable []error
 	objects, empty, findings := firstLines{}, true, 0
 	var refused atomic.Pointer[input.File] // the file that is past the limit of findings
-	schedule(r.files, func(file *input.File, resources []input.Resource) judged {
+	schedule(r.files, func(file *input.File, read input.Batch) judged {
 		if refused.Load() == file {
 			return judged{}
 		}
-		return r.judgeBatch(file, resources)
+		return r.judgeBatch(file, read())
 	}, func(batch judged) {
 		for i, result := range batch.results {
 			if refused.Load() == batch.file {

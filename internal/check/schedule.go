@@ -20,17 +20,17 @@ type job[T any] struct {
 	err error
 }
 
-// schedule calls work on the resources of all files, a batch at a time and on
+// schedule calls work on each batch of all files, on
 // all cores. It then passes each outcome to take, and the end of each file to
 // finish, in order and on the caller's goroutine.
-func schedule[T any](files *input.Files, work func(*input.File, []input.Resource) T, take func(T), finish func(*input.File, error)) {
+func schedule[T any](files *input.Files, work func(*input.File, input.Batch) T, take func(T), finish func(*input.File, error)) {
 	workers := runtime.GOMAXPROCS(0)
 	ordered, pending := make(chan job[T], jobsPerWorker*workers), make(chan job[T], jobsPerWorker*workers)
 	var group errgroup.Group
 	for range workers { // they last, since a new goroutine would grow its stack for each batch
 		group.Go(func() error {
 			for next := range pending {
-				next.done <- work(next.file, next.batch())
+				next.done <- work(next.file, next.batch)
 			}
 			return nil
 		})
@@ -68,7 +68,7 @@ func eachResource(files *input.Files, visit func(*input.File, *input.Resource)) 
 		resources []input.Resource
 	}
 	var unreadable []error
-	schedule(files, func(file *input.File, resources []input.Resource) batch { return batch{file, resources} }, func(read batch) {
+	schedule(files, func(file *input.File, read input.Batch) batch { return batch{file, read()} }, func(read batch) {
 		for i := range read.resources {
 			visit(read.file, &read.resources[i])
 		}

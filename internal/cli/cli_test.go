@@ -192,9 +192,12 @@ func TestASecretsValuesAreNeverPrinted(t *testing.T) {
 			assert.Equal(t, exitInvalid, out.code, text)
 			assert.NotRegexp(t, "s3cret|7373737", out.stdout+out.stderr, text)
 		}
-		out := run(text, "value")
-		assert.NotRegexp(t, "s3cret|7373737", out.stdout+out.stderr, text)
+		for _, command := range []string{"value", "dry-run"} {
+			out := run(text, command)
+			assert.NotRegexp(t, "s3cret|7373737", out.stdout+out.stderr, text)
+		}
 	}
+	assert.NotContains(t, run(secret+"stringData: {s3cret}\n", "value").stdout, "s3cret")
 }
 
 func TestUsersTextCannotDriveATerminalOrAWorkflow(t *testing.T) {

@@ -68,6 +68,7 @@ func TestConcealLeavesOrdinaryResourcesAlone(t *testing.T) {
 	for _, text := range []string{
 		`{apiVersion: v1, kind: ConfigMap, data: {a: b}}`,
 		`{apiVersion: v1, kind: ConfigMpa, data: {a: b}}`,
+		`{kind: Policy, generate: {apiVersion: v1, kind: ResourceQuota, data: {spec: {hard: {cpu: "4"}}}}}`,
 		`{apiVersion: apps/v1, kind: ControllerRevision, data: {a: b}}`,
 		`{kind: Gateway, certificateRefs: [{kind: Secret, name: tls}]}`,
 		`{kind: CustomResourceDefinition, properties: {kind: {type: string}, stringData: {type: object}}}`,

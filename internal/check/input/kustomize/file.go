@@ -34,6 +34,8 @@ type file struct {
 type content struct {
 	text  []byte
 	parts []*part
+	// values counts those of all parts, and widest the entries of the largest list or object.
+	values, widest int
 	// fault is why it cannot be read.
 	fault *diag.Diagnostic
 }
@@ -135,6 +137,10 @@ func (p *project) parse(f *file, text []byte, place func(tree.Pos) tree.Pos) *co
 		if f.path == "" {
 			added.value = input.Moved(added.value, place)
 		}
+		added.value.Rewrite(func(inner *tree.Value) *tree.Value {
+			c.values, c.widest = c.values+1, max(c.widest, inner.Len())
+			return inner
+		})
 	}
 	return c
 }

@@ -10,9 +10,12 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// The time that kustomize takes grows with the square of the resources of a root.
+// The time that kustomize takes grows with the square of the resources of a root,
+// and of the entries of a list or an object. A value takes it some 800 bytes.
 const (
-	mostResources = 2000
+	mostResources = 1500
+	mostEntries   = 10_000
+	mostValues    = 1_000_000
 	mostBytes     = 32 << 20
 )
 
@@ -112,10 +115,14 @@ func (r *root) findObstacles(p *project) {
 
 // readBodies reports what cannot be parsed, so that kustomize never meets input past our limits.
 func (r *root) readBodies() {
-	size, read := 0, map[*file]bool{}
+	size, values, widest, read := 0, 0, 0, map[*file]bool{}
+	for _, k := range r.all {
+		widest = max(widest, k.file.read().widest)
+	}
 	for _, u := range r.uses {
 		if u.body != nil && !read[u.body] {
 			c := u.body.read()
+			values, widest = values+c.values, max(widest, c.widest)
 			if read[u.body], size = true, size+len(c.text); c.fault != nil {
 				r.faults = append(r.faults, *c.fault)
 			}
@@ -125,6 +132,10 @@ func (r *root) readBodies() {
 	case len(r.faults) > 0 || r.notBuilt != "":
 	case size > mostBytes:
 		r.notBuilt = fmt.Sprintf("its files are larger than the limit of %d MiB for one root", mostBytes>>20)
+	case values > mostValues:
+		r.notBuilt = fmt.Sprintf("it has more than the limit of %d values for one root", mostValues)
+	case widest > mostEntries:
+		r.notBuilt = fmt.Sprintf("a list or an object in it has more than the limit of %d entries", mostEntries)
 	case r.countResources() > mostResources:
 		r.notBuilt = fmt.Sprintf("it has more than the limit of %d resources for one root", mostResources)
 	}

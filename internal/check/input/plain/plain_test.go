@@ -47,8 +47,9 @@ func TestWhichDocumentsCount(t *testing.T) {
 
 func TestWhatEachFindingRepeatsIsShort(t *testing.T) {
 	long := strings.Repeat("x", 100_000)
-	result := resultsOf(t, "# Source: "+long+"\n"+manifest+"data:\n  ? "+long+"\n  : 1\n")[0]
+	result := resultsOf(t, "# Source: "+long+"\n"+strings.Replace(manifest, "a}", long+"}", 1)+"data:\n  ? "+long+"\n  : 1\n")[0]
 	assert.Less(t, len(result.Source), 400)
+	assert.Less(t, len(result.Name), 2000)
 	require.NotEmpty(t, result.Diagnostics)
-	assert.Less(t, len(result.Diagnostics[0].Path.String()), 400)
+	assert.Less(t, len(result.Diagnostics[len(result.Diagnostics)-1].Path.String()), 400)
 }
