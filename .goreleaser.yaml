@@ -31,8 +31,16 @@ archives:
     formats: [zip]
     files: [README.md]
 
+# The names are those that a Terraform registry looks for.
 checksum:
-  name_template: morphcheck_{{ .Version }}_SHA256SUMS
+  name_template: terraform-provider-morph_{{ .Version }}_SHA256SUMS
+  extra_files: &manifest
+    - glob: terraform-registry-manifest.json
+      name_template: terraform-provider-morph_{{ .Version }}_manifest.json
+
+signs:
+  - artifacts: checksum
+    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
 
 # Terraform picks no pre-release unless it is named exactly, so an untagged build has a plain version.
 snapshot:
@@ -43,3 +51,4 @@ changelog:
 
 release:
   disable: true
+  extra_files: *manifest

@@ -90,7 +90,7 @@ func (e *edit) drift() []departure {
 // isSettled reports whether there is nothing to write.
 func (e *edit) isSettled() bool {
 	return e.previous != nil && !e.written.HasUnknown() && tree.Equal(e.written, e.previous) && !e.config.SettingsUnknown &&
-		len(e.drift()) == 0 && e.memory.Sent == nil && e.memory.SentBy == "" && !e.isMadeAnew() && !e.renames() &&
+		len(e.drift()) == 0 && e.memory.Sent == nil && len(e.memory.SentBy) == 0 && !e.isMadeAnew() && !e.renames() &&
 		e.prior.WriteOnlyVersion == e.config.WriteOnlyVersion && !reveals(e.prior, e.config)
 }
 

@@ -27,8 +27,8 @@ func (w *Write) Prelude(live map[string]any) ([]byte, error) {
 	if e.renames() {
 		all.inherit(us, e.prior.manager())
 	}
-	if e.memory.SentBy != "" {
-		all.inherit(us, e.memory.SentBy)
+	for _, manager := range e.memory.SentBy {
+		all.inherit(us, manager)
 	}
 	switch {
 	case e.adopts(): // whoever wrote the object under our manager's name, its other fields stay

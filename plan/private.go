@@ -31,9 +31,9 @@ type private struct {
 	// Refreshed is set from a refresh until the next change is applied.
 	Refreshed bool `json:"refreshed,omitempty"`
 	// Sent has, in the notation of managedFields, what writes that were reported as failed
-	// would add or change. SentBy is their field manager, if it is not the state's.
+	// would add or change. SentBy has their field managers, where the state does not.
 	Sent   json.RawMessage `json:"sent,omitempty"`
-	SentBy string          `json:"sentBy,omitempty"`
+	SentBy []string        `json:"sentBy,omitempty"`
 	// WriteOnly says where the last write had write-only fields.
 	WriteOnly mask `json:"writeOnly,omitempty"`
 }

@@ -3,6 +3,7 @@ package plan_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -40,6 +41,8 @@ func TestPlansHold(t *testing.T) {
 		}
 		w.settings.ComputedFields = rapid.SliceOfN(rapid.SampledFrom([]string{
 			"spec.size", "spec.notes.a", "spec.extra.a", "spec.jars[*].port", "spec.rules[0].weight", "metadata.labels"}), 0, 1).Draw(t, "computed")
+		w.settings.SensitiveFields = rapid.SliceOfN(rapid.SampledFrom([]string{"spec.notes.a", "spec.extra.a", "spec.jars[*].port"}), 0, 1).Draw(t, "sensitive")
+		w.settings.ObjectFields = rapid.SampledFrom([][]string{nil, nil, {"spec.notes", "spec.jars[*].grams", "spec.rules[0].path"}}).Draw(t, "selected")
 		w.settings.Waits = rapid.Bool().Draw(t, "waits")
 		w.admit = func(v *tree.Value) *tree.Value { return edited(t, w, v, 1) }
 		written := edited(t, w, w.crate(`{}`), 8)
@@ -55,6 +58,10 @@ func TestPlansHold(t *testing.T) {
 				}
 				return part
 			}))
+			if w.state.Object.Type() != nil && rapid.IntRange(0, 3).Draw(t, "wholly unknown") == 3 {
+				masked = tree.NewUnknown(tree.Pos{})
+				assert.Subset(t, leaves(w.plan(masked).Planned.Object), map[string]string{"kind": "Crate", "metadata.name": "a", "metadata.namespace": "default"})
+			}
 			w.requireKept(w.plan(masked).Planned.Object, w.plan(written).Planned.Object)
 			w.apply(written)
 			w.live = edited(t, w, w.live, 1)

@@ -58,10 +58,9 @@ func (p *private) compare(request, live *tree.Value, root *kinds.Node, manager s
 		return err
 	}
 	us := all.applier(manager)
-	if p.SentBy != "" && all.applier(p.SentBy).fields.Empty() {
-		p.SentBy = ""
-	} else if p.SentBy != "" {
-		all.inherit(us, p.SentBy)
+	p.SentBy = slices.DeleteFunc(p.SentBy, func(other string) bool { return all.applier(other).fields.Empty() })
+	for _, other := range p.SentBy {
+		all.inherit(us, other)
 	}
 	// A value that we sent back with others' additions is ours, but those are still theirs.
 	untouched := us.fields

@@ -74,8 +74,8 @@ func (w *Write) Failed() []byte {
 		}
 	}
 	memory.setSent(sent)
-	if e.renames() {
-		memory.SentBy = w.FieldManager
+	if (e.adopts() || e.renames()) && !slices.Contains(memory.SentBy, w.FieldManager) {
+		memory.SentBy = append(slices.Clip(memory.SentBy), w.FieldManager)
 	}
 	memory.Refreshed, memory.WriteOnly = false, memory.WriteOnly.with(e.mask())
 	return memory.bytes()

@@ -36,6 +36,14 @@ func TestWait(t *testing.T) {
   status: {observedGeneration: 2, updatedReplicas: 1, readyReplicas: 3}`, ""},
 		{rollout, apps + `kind: DaemonSet, status: {observedGeneration: 2, desiredNumberScheduled: 2, updatedNumberScheduled: 1}`, "1 of 2 pods are updated"},
 		{rollout, `kind: ConfigMap`, ""},
+		{ready, apps + `status: {observedGeneration: "1", conditions: [{type: Ready, status: "True"}]}`, `the condition "Ready" is of an older generation`},
+		{field("status.phase", "Up"), apps + `status: {observedGeneration: 1, phase: Up}`, "status.phase is of an older generation"},
+		{ready, apps + `kind: Deployment, status: {observedGeneration: 1, conditions: [{type: Progressing, reason: ProgressDeadlineExceeded}]}`,
+			`there is no condition "Ready"`},
+		{ready, `apiVersion: batch/v1, kind: Job, status: {conditions: [{type: FailureTarget, status: "True", reason: Late}]}`, `the Job has failed: "Late"`},
+		{ready, `apiVersion: v1, kind: Pod, status: {phase: Failed, containerStatuses: [{name: a, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}`,
+			`the Pod has failed: the container "a" exited with 137: "OOMKilled"`},
+		{field("status.phase", "Failed"), `apiVersion: v1, kind: Pod, status: {phase: Failed}`, ""},
 	} {
 		w := newWorld(t)
 		w.live = w.parse("{" + test.object + "}")

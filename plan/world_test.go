@@ -13,6 +13,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/testkit/testplan"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
@@ -136,42 +137,7 @@ func (w *world) with(v *tree.Value, path, value string) *tree.Value {
 
 // requireKept is the check behind "inconsistent final plan" and "inconsistent result after apply".
 func (w *world) requireKept(planned, actual tftypes.Value) {
-	before, _ := w.wire(planned)
-	after, _ := w.wire(actual)
-	require.NoError(w.t, kept(before, after, "object"))
-}
-
-func kept(planned, actual cty.Value, path string) error {
-	switch {
-	case planned.Type() == cty.DynamicPseudoType:
-		return nil
-	case len(actual.Type().TestConformance(planned.Type())) > 0:
-		return fmt.Errorf("%s: the type changed: %v", path, actual.Type().TestConformance(planned.Type()))
-	case !planned.IsKnown():
-		return nil
-	case !actual.IsKnown() || planned.IsNull() != actual.IsNull():
-		return fmt.Errorf("%s: was %#v, but is %#v", path, planned, actual)
-	case planned.IsNull():
-		return nil
-	case planned.Type().IsPrimitiveType():
-		if !planned.RawEquals(actual) {
-			return fmt.Errorf("%s: was %#v, but is %#v", path, planned, actual)
-		}
-		return nil
-	case planned.LengthInt() != actual.LengthInt():
-		return fmt.Errorf("%s: had %d elements, but has %d", path, planned.LengthInt(), actual.LengthInt())
-	}
-	for a, b := planned.ElementIterator(), actual.ElementIterator(); a.Next() && b.Next(); {
-		key, before := a.Element()
-		other, after := b.Element()
-		if !key.RawEquals(other) {
-			return fmt.Errorf("%s: %#v has vanished", path, key)
-		}
-		if err := kept(before, after, fmt.Sprintf("%s[%#v]", path, key)); err != nil {
-			return err
-		}
-	}
-	return nil
+	require.NoError(w.t, testplan.Kept(planned, actual))
 }
 
 // leaves returns the values of an object by path: "?" for unknown, and no nulls.

@@ -1,5 +1,5 @@
-// Terraform-provider-morph is the Terraform and OpenTofu provider of the
-// morph_manifest resource. Terraform starts it; by hand it takes only --version.
+// Terraform-provider-morph is the Terraform and OpenTofu provider for Kubernetes
+// manifests. Terraform starts it; by hand it takes only --version.
 package main
 
 import (
@@ -23,6 +23,9 @@ func main() {
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // values live for one call, and the heap is small
+	}
+	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
+		_ = os.Setenv("TF_LOG_SDK", "off") // or every call is traced, for Terraform to parse and throw away
 	}
 	if err := tf6server.Serve("registry.terraform.io/morphcheck/morph", provider.New); err != nil {
 		fmt.Fprintln(os.Stderr, err)

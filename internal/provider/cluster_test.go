@@ -84,7 +84,7 @@ func refusals(w *workspace) {
 	w.kubectl("patch", "configmap", "refusals", "--field-manager=operator", "-p", `{"data":{"a":"2"},"immutable":true}`)
 	assert.Regexp(w, `(?s)conflict with "operator".*\.data\.a.*force_conflicts`, w.try("apply", "-auto-approve").errors)
 
-	w.configure(configMap("refusals", `data = { a = "1" }`, "field_manager { force_conflicts = true }"))
+	w.configure(configMap("refusals", `data = { a = "1" }`, "on_immutable = \"fail\"\nfield_manager { force_conflicts = true }"))
 	assert.Regexp(w, `(?s)immutable.*-replace`, w.try("apply", "-auto-approve").errors)
 	w.run("apply", "-auto-approve", "-replace=morph_manifest.this")
 	w.run("plan", "-detailed-exitcode")
@@ -122,4 +122,51 @@ func interrupt(w *workspace) {
 	require.Error(w, apply.Wait())
 	assert.Contains(w, output.String(), "Interrupted")
 	assert.Contains(w, w.show(), "morph_manifest.this")
+}
+
+// moveFromKubectl starts from the state that alekc/kubectl wrote for one object by client-side
+// apply and one by server-side apply. That of gavinbunney/kubectl has the same attributes.
+func moveFromKubectl(w *workspace) {
+	stored, moves := w.read("state-alekc-2.1.3.json"), ""
+	var state struct {
+		Resources []struct {
+			Name      string
+			Instances []struct{ Attributes map[string]any }
+		}
+	}
+	require.NoError(w, json.Unmarshal([]byte(stored), &state))
+	for _, resource := range state.Resources {
+		attributes := resource.Instances[0].Attributes
+		w.write("object.yaml", attributes["yaml_body"].(string))
+		w.kubectl("apply", fmt.Sprint("--server-side=", attributes["server_side_apply"]), "-f", "object.yaml")
+		uid := w.kubectl("get", "-f", "object.yaml", "-o", "jsonpath={.metadata.uid}")
+		stored = strings.ReplaceAll(stored, attributes["uid"].(string), string(uid))
+		moves += fmt.Sprintf("moved {\n  from = kubectl_manifest.%s\n  to = morph_manifest.%[1]s\n}\n", resource.Name)
+	}
+	w.write("terraform.tfstate", strings.ReplaceAll(stored, "registry.opentofu.org/alekc/kubectl", address))
+	w.configure(w.config("1.tf") + moves)
+	assert.Equal(w, []string{"move", "move"}, w.run("apply", "-auto-approve").actions)
+
+	w.configure(strings.ReplaceAll(w.config("1.tf"), `, dropped = "b"`, ""))
+	assert.Equal(w, []string{"update", "update"}, w.run("apply", "-auto-approve").actions)
+	assert.Equal(w, `{"kept":"a"} {"kept":"YQ=="}`,
+		string(w.kubectl("get", "configmap/from-kubectl", "secret/from-kubectl", "-o", "jsonpath={.items[*].data}")))
+	w.run("plan", "-detailed-exitcode")
+}
+
+func generatedConfig(w *workspace) {
+	w.kubectl("apply", "-f", "existing.yaml")
+	content := func() string {
+		return string(w.kubectl("get", "-f", "existing.yaml", "-o", "jsonpath={.items[*]['metadata.uid', 'metadata.labels', 'spec', 'data']}"))
+	}
+	before := content()
+	w.configure(w.config("1.tf"))
+	w.run("plan", "-generate-config-out=generated.tf")
+	generated := w.read("generated.tf")
+	assert.Contains(w, generated, "example.com/app:1")
+	assert.NotRegexp(w, "uid|resourceVersion|status|clusterIP|terminationMessage|backoffLimit|last-applied|sesame|c2VzYW1l", generated)
+
+	assert.NotContains(w, w.run("apply", "-auto-approve").actions, "replace")
+	assert.Equal(w, before, content())
+	w.run("plan", "-detailed-exitcode")
 }

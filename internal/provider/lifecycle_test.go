@@ -5,14 +5,15 @@ package provider_test
 import (
 	stdjson "encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
 	"github.com/morphcheck/morphcheck/internal/testkit/testcluster"
@@ -26,11 +27,13 @@ func TestAcceptance(t *testing.T) {
 			test(newWorkspace(t, plugins, cluster.Kubeconfig, files))
 		})
 	}
-	stories, err := os.ReadDir("testdata/lifecycle")
+	stories, err := filepath.Glob("testdata/*/*/case.yaml")
 	require.NoError(t, err)
 	for _, story := range stories {
-		parallel(story.Name(), filepath.Join("testdata/lifecycle", story.Name()), play)
+		parallel(filepath.Base(filepath.Dir(story)), filepath.Dir(story), func(w *workspace) { play(w, cluster.Config) })
 	}
+	parallel("moved-from-kubectl", "testdata/moved-from-kubectl", moveFromKubectl)
+	parallel("generated-config", "testdata/generated", generatedConfig)
 	for _, release := range []string{"2.8.0", "3.1.0"} {
 		parallel("moved-from-"+release, "testdata/moved", func(w *workspace) { moveFrom(w, release) })
 	}
@@ -41,7 +44,7 @@ func TestAcceptance(t *testing.T) {
 	parallel("interrupt", "", interrupt)
 }
 
-// step is one of a story's case.yaml. Unless it has Error, it must apply, leave
+// step is one of a story's case.yaml. Unless it has Error or Fails, it must apply, leave
 // the objects as Live says, and then plan no change.
 type step struct {
 	Config string
@@ -50,9 +53,18 @@ type step struct {
 	// Before are kubectl's arguments, to play a controller or a person.
 	Before  [][]string
 	InPlace bool `json:"in_place"`
+	// Replace plans with -replace of the resource named "this".
+	Replace bool
+	Faults  []fault
 	Live    []expectation
-	// Error has texts that a failing plan must hold.
-	Error []string
+	// Kept are the objects that keep their uid.
+	Kept    []string
+	Outputs stdjson.RawMessage
+	// These are texts that a failing plan, a plan's warnings and a failing apply must hold.
+	Error, Warning, Fails []string
+	MayFail               bool `json:"may_fail"`
+	// These are texts that the shown plan and the state may not hold.
+	Hidden, Unstored []string
 }
 
 type expectation struct {
@@ -61,48 +73,122 @@ type expectation struct {
 	Lacks  []string
 }
 
-func play(w *workspace) {
-	var story struct{ Steps []step }
+func play(w *workspace, cluster *rest.Config) {
+	var story struct {
+		Steps []step
+		// Survivors are the objects that outlive destroy.
+		Survivors []expectation
+	}
 	require.NoError(w, yaml.Unmarshal([]byte(w.read("case.yaml")), &story))
+	proxy := &faultyProxy{}
+	if slices.ContainsFunc(story.Steps, func(s step) bool { return s.Faults != nil }) {
+		w.settings = map[string]any{"host": proxy.start(w.T, cluster)}
+	}
 	var applied string
-	var objects []string
+	objects := map[string]bool{}
 	for i, step := range story.Steps {
 		w.Log("step", i+1)
-		if step.CRDs != "" {
-			w.kubectl("apply", "--server-side", "--force-conflicts", "-f", step.CRDs)
-			w.kubectl("wait", "--for=condition=Established", "-f", step.CRDs)
-			w.settings["crds"] = []string{step.CRDs}
+		if w.playStep(step, proxy); step.Error == nil {
+			applied = w.config(step.Config)
 		}
-		for _, args := range step.Before {
-			w.kubectl(args...)
-		}
-		w.configure(w.config(step.Config))
-		if step.Error != nil {
-			result := w.try("plan")
-			require.Equal(w, 1, result.status)
-			for _, text := range step.Error {
-				require.Contains(w, result.errors, text)
-			}
-			continue
-		}
-		applied = w.config(step.Config)
-		if planned := w.run("plan", "-out=saved.plan"); step.InPlace {
-			require.NotContains(w, planned.actions, "replace")
-			require.NotContains(w, planned.actions, "delete")
-		}
-		w.run("apply", "saved.plan")
 		for _, live := range step.Live {
-			objects = append(objects, live.Object)
-			w.expect(live)
+			objects[live.Object] = true
 		}
-		w.run("plan", "-detailed-exitcode")
 	}
 	w.configure(applied)
 	w.run("destroy", "-auto-approve")
-	for _, object := range objects {
-		left, _ := w.command("kubectl", "get", "--namespace=default", "-o", "name", object).Output() // its kind may be gone too
-		require.Empty(w, string(left))
+	for _, survivor := range story.Survivors {
+		w.expect(survivor)
+		delete(objects, survivor.Object)
 	}
+	for object := range objects {
+		require.Empty(w, w.uid(object), "%s is left", object)
+	}
+}
+
+func (w *workspace) playStep(step step, proxy *faultyProxy) {
+	if step.CRDs != "" {
+		w.kubectl("apply", "--server-side", "--force-conflicts", "-f", step.CRDs)
+		w.kubectl("wait", "--for=condition=Established", "-f", step.CRDs)
+		w.settings["crds"] = []string{step.CRDs}
+	}
+	for _, args := range step.Before {
+		w.kubectl(args...)
+	}
+	w.configure(w.config(step.Config))
+	if step.Error != nil {
+		result := w.try("plan")
+		require.Equal(w, 1, result.status)
+		w.requireAll(result.errors, step.Error)
+		return
+	}
+	uids := map[string]string{}
+	for _, object := range step.Kept {
+		uids[object] = w.uid(object)
+	}
+	proxy.set(step.Faults)
+	w.planStep(step)
+	result := w.try("apply", "saved.plan")
+	require.Empty(w, proxy.set(nil), "no request met these faults")
+	if !step.MayFail {
+		require.Equal(w, step.Fails != nil, result.status != 0, result.errors)
+		w.requireAll(result.errors, step.Fails)
+	}
+	for object, uid := range uids {
+		require.Equal(w, uid, w.uid(object), "%s was deleted or made anew", object)
+	}
+	for _, live := range step.Live {
+		w.expect(live)
+	}
+	if result.status == 0 {
+		w.checkState(step)
+		w.run("plan", "-detailed-exitcode")
+	}
+}
+
+func (w *workspace) planStep(step step) {
+	args := []string{"-out=saved.plan"}
+	if step.Replace {
+		args = append(args, "-replace=morph_manifest.this")
+	}
+	planned := w.run("plan", args...)
+	w.requireAll(planned.warnings, step.Warning)
+	if step.InPlace {
+		require.NotContains(w, planned.actions, "replace")
+		require.NotContains(w, planned.actions, "delete")
+	}
+	for _, text := range step.Hidden {
+		require.NotContains(w, w.show("-no-color", "saved.plan"), text)
+	}
+}
+
+func (w *workspace) checkState(step step) {
+	stored := w.read("terraform.tfstate")
+	for _, text := range step.Unstored {
+		require.NotContains(w, stored, text)
+	}
+	if step.Outputs == nil {
+		return
+	}
+	var want map[string]any
+	var state map[string]any
+	require.NoError(w, json.Unmarshal(step.Outputs, &want))
+	require.NoError(w, json.Unmarshal([]byte(stored), &state))
+	for name, value := range want {
+		w.contains(map[string]any{name: map[string]any{"value": value}}, state["outputs"], "outputs")
+	}
+}
+
+func (w *workspace) requireAll(text string, parts []string) {
+	for _, part := range parts {
+		require.Contains(w, text, part)
+	}
+}
+
+// uid returns "" if the object, or its kind, is gone.
+func (w *workspace) uid(object string) string {
+	uid, _ := w.command("kubectl", "get", "--namespace=default", "-o", "jsonpath={.metadata.uid}", object).Output()
+	return string(uid)
 }
 
 func (w *workspace) expect(live expectation) {

@@ -105,9 +105,9 @@ func (w *workspace) cli(args ...string) *exec.Cmd {
 
 // outcome is what a plan, an apply or a destroy reported.
 type outcome struct {
-	status  int
-	actions []string
-	errors  string
+	status           int
+	actions          []string
+	errors, warnings string
 }
 
 func (w *workspace) try(verb string, args ...string) outcome {
@@ -126,6 +126,8 @@ func (w *workspace) try(verb string, args ...string) outcome {
 			result.errors += string(line)
 		case event.Type == "planned_change":
 			result.actions = append(result.actions, event.Change.Action)
+		case event.Diagnostic.Severity == "warning":
+			result.warnings += event.Diagnostic.Summary + ": " + event.Diagnostic.Detail + "\n"
 		case event.Diagnostic.Severity == "error":
 			result.errors += event.Diagnostic.Summary + ": " + event.Diagnostic.Detail + "\n"
 		}

@@ -1,0 +1,61 @@
+package provider
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The files hold the attributes and the private state that the first release stored, and the
+// object that the server then had. Never write them anew. The Service has a value that the
+// server stored in place of the manifest's, and the Secret one that someone changed.
+func TestReleasedStateOpensWholeAndPlansNoChange(t *testing.T) {
+	for _, kind := range []string{"Service", "Secret"} {
+		t.Run(kind, func(t *testing.T) {
+			var frozen struct {
+				Attributes json.RawMessage
+				Private    []byte
+				Live       fields
+			}
+			text, err := os.ReadFile("testdata/released/" + strings.ToLower(kind) + ".json")
+			require.NoError(t, err)
+			require.NoError(t, json.Unmarshal(text, &frozen))
+			h := newHarness(t)
+			always(func(w http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/api/v1" {
+					answer(w, http.StatusOK, fields{"resources": []any{fields{"name": "things", "kind": kind, "namespaced": true}}})
+				} else {
+					answer(w, http.StatusOK, frozen.Live)
+				}
+			})(h)
+			upgraded, err := h.provider.UpgradeResourceState(t.Context(),
+				&tfprotov6.UpgradeResourceStateRequest{TypeName: h.typeName, Version: 1, RawState: &tfprotov6.RawState{JSON: frozen.Attributes}})
+			require.NoError(t, err)
+			require.Empty(t, upgraded.Diagnostics)
+			h.state, h.private = upgraded.UpgradedState, frozen.Private
+			stored := h.resource()
+			require.Empty(t, h.refresh())
+
+			var before, after fields
+			require.NoError(t, json.Unmarshal(frozen.Private, &before))
+			require.NoError(t, json.Unmarshal(h.private, &after))
+			assert.Subset(t, after, before)
+			assert.True(t, stored.Manifest.Equal(h.resource().Manifest))
+
+			config, err := h.resourceType().encode(stored.block, tftypes.NewValue(tftypes.DynamicPseudoType, nil))
+			require.NoError(t, err)
+			planned, err := h.provider.PlanResourceChange(t.Context(),
+				&tfprotov6.PlanResourceChangeRequest{TypeName: h.typeName, PriorState: h.state, PriorPrivate: h.private, Config: config})
+			require.NoError(t, err)
+			assert.Empty(t, planned.Diagnostics)
+			assert.Equal(t, h.state, planned.PlannedState)
+		})
+	}
+}
