@@ -59,10 +59,12 @@ func (p Planner) judge(e *edit, inPlace bool) (found diag.List, replace bool) {
 }
 
 // callsForReplacement leaves out a built-in object that the fields of others make
-// invalid, and a value that is not known yet.
+// invalid, and a value that is not known yet. Nor does it undo, by a delete, someone else's
+// change that an update would take for a conflict.
 func (e *edit) callsForReplacement(refusal diag.Diagnostic) bool {
 	value, _ := planned.At(e.want, nil, refusal.Path)
-	return (refusal.Code == diag.CodeImmutable || !e.kind.Builtin) && !value.IsUnknown()
+	return (refusal.Code == diag.CodeImmutable || !e.kind.Builtin) && !value.IsUnknown() &&
+		(len(e.drift()) == 0 || e.config.ForceConflicts || e.editedPaths().Touches(refusal.Path))
 }
 
 func (e *edit) replacementHelp(replace bool) string {

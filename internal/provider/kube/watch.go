@@ -49,17 +49,28 @@ func (f *follower) see(live map[string]any) {
 	f.pending, f.err = f.observe(live)
 }
 
+// step watches once, and reads the object if the watch could not tell of it.
 func (f *follower) step(ctx context.Context) {
-	err := f.client.retry(ctx, f.watch)
-	if !f.isWaiting() || err == nil && f.version != "" {
+	_, failure := f.client.once(ctx, f.watch)
+	if !f.isWaiting() || failure == nil && f.version != "" {
 		return
 	}
-	switch live, err := f.Get(ctx); {
-	case err == nil:
+	live, err := f.Get(ctx)
+	if err != nil {
+		if !MayPass(err) || ctx.Err() != nil {
+			f.err = err
+		}
+		return
+	}
+	resume := "" // the object's own version may be too old to watch from
+	if MayPass(failure) {
+		if resume = f.version; live == nil && resume != "" {
+			_ = f.client.retry(ctx, f.watch) // only the watch still knows how it ended
+		}
+	}
+	if f.isWaiting() {
 		f.see(live)
-		f.version = "" // the object's own may be too old to watch from
-	case !MayPass(err) || ctx.Err() != nil:
-		f.err = err
+		f.version = resume
 	}
 }
 
