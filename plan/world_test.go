@@ -12,7 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/conform"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/testkit/testplan"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
@@ -104,7 +104,7 @@ func (w *world) store(write *plan.Write) {
 	body, _ := tree.FromGo(write.Body)
 	schemas, _ := registry()
 	s, _ := schemas.For((*manifest.Value)(body))
-	w.live = w.admit(conform.Defaults(body, (*kinds.Handle)(s).Node()))
+	w.live = w.admit(stored.SchemaDefaults(body, (*kinds.Handle)(s).Node()))
 	w.change("metadata.resourceVersion", fmt.Sprintf("'%d'", len(w.writes)))
 	w.change("metadata.namespace", "default")
 }
