@@ -146,7 +146,9 @@ func (e *edit) keepingOthersValues(live *tree.Value) (*tree.Value, error) {
 		}
 	}
 	for ours := range leavesOf(e.want, root) {
-		if !others.Has(ours.name) || edited.Touches(ours.path) || drifted.Touches(ours.path) {
+		// What admission added to a Pod's lists when it was created can never be taken out again.
+		isFixed := e.kind.Kind != nil && e.kind.Is("", "Pod") && ours.path[0] == diag.Key("spec") && ours.value.Len() > 0
+		if !others.Has(ours.name) && !isFixed || edited.Touches(ours.path) || drifted.Touches(ours.path) {
 			continue
 		}
 		if held, exists := locate(live, root, ours.name); exists {
