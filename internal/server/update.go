@@ -49,6 +49,9 @@ func (s *Server) decodeBase(request Request) (stored.Base, bool) {
 	if old.Kind() != tree.Object || stored.HasTooManyDefaults(old, kind.Root) {
 		return stored.Base{}, false
 	}
+	if !request.Client.Typed { // such a client sends no null
+		old = stored.WithNullEntriesZeroed(old, kind.Root)
+	}
 	fitted := conform.Lenient(old, kind.Root)
 	if version := old.Get("apiVersion").Text(); version != "" && version != kind.APIVersion {
 		if len(diff.Compare(old.Without("status"), fitted.Without("status"), kind.Root)) > 0 {

@@ -48,6 +48,7 @@ var updates = []struct{ name, old, new, want string }{
 	{"an owned object goes whole", deployment("strategy: {rollingUpdate: {maxSurge: 2}},", "image: a"), deployment("strategy: {type: Recreate},", "image: a"), ""},
 	{"another handler", deployment("", "image: a, livenessProbe: {httpGet: {port: 80}}"), deployment("", "image: a, livenessProbe: {exec: {command: [a]}}"), ""},
 	{"items come and go", deployment("", "image: a, env: [{name: a}, {name: b, value: b}]"), deployment("", "image: a, env: [{name: c}, {name: b}]"), ""},
+	{"a null entry is an empty one", in.Object("v1 ConfigMap", "immutable: true, data: {a: null}"), in.Object("v1 ConfigMap", "immutable: true, data: {a: ''}"), ""},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
@@ -122,4 +123,13 @@ func TestAUidIsAConditionOnTheStoredObject(t *testing.T) {
 	withUID := func(uid string) string { return in.Object("v1 ConfigMap", "metadata: {name: a, uid: "+uid+"}") }
 	assert.Empty(t, judge(t, client.Kubectl, withUID("a"), withUID("a")))
 	assert.Contains(t, judge(t, client.Kubectl, withUID("a"), withUID("b")), "metadata.uid")
+
+	plain := in.Object("v1 ConfigMap", "")
+	assert.Empty(t, judge(t, client.Kubectl, plain, withUID("6b5caf2b-f0ca-4e57-a52a-05008b27f284")))
+	assert.Contains(t, judge(t, client.Kubectl, plain, withUID("a")), "metadata.uid")
+}
+
+func TestAnUpdateCannotStartADeletion(t *testing.T) {
+	deleted := in.Object("v1 ConfigMap", "metadata: {name: a, deletionGracePeriodSeconds: 30}")
+	assert.Equal(t, "error value metadata.deletionGracePeriodSeconds", judge(t, client.Kubectl, in.Object("v1 ConfigMap", ""), deleted))
 }

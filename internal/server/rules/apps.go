@@ -14,8 +14,7 @@ func appsRules(t table) {
 	t.add(scaled+" apps.v1.DaemonSetSpec", required("selector", labelSelector, selectsSomething), whole(selectsTemplate))
 	t.add("core.v1.ReplicationControllerSpec", whole(controllerSelector))
 
-	t.add("apps.v1.DeploymentSpec", optional("revisionHistoryLimit", nonNegative), optional("progressDeadlineSeconds", nonNegative),
-		whole(progressDeadline))
+	t.add("apps.v1.DeploymentSpec", optional("revisionHistoryLimit", nonNegative), whole(progressDeadline))
 	t.add("apps.v1.DeploymentStrategy", whole(func(c cursor) {
 		if c.get("type").text() == "Recreate" {
 			c.get("rollingUpdate").forbid(`when type is "Recreate"`)

@@ -25,7 +25,7 @@ func batchRules(t table) {
 	t.add("batch.v1.JobSpec",
 		required("template"),
 		optional("parallelism", nonNegative), optional("completions", nonNegative), optional("activeDeadlineSeconds", nonNegative),
-		optional("backoffLimit", nonNegative), optional("backoffLimitPerIndex", nonNegative), optional("maxFailedIndexes", nonNegative),
+		optional("backoffLimit", nonNegative), optional("backoffLimitPerIndex", nonNegative),
 		optional("ttlSecondsAfterFinished", nonNegative),
 		optional("managedBy", maxLength(63), domainPrefixedPath),
 		whole(jobRestartPolicy), whole(indexedJob), whole(failurePolicy), whole(successPolicy))

@@ -47,7 +47,7 @@ func deviceClaimRules(t table) {
 				c.need("matchAttribute")
 			}
 		}))
-	t.add(group+"DeviceToleration", optional("key", qualifiedName), optional("operator", oneOf("Equal", "Exists")), whole(tolerationValue))
+	t.add(group+"DeviceToleration", optional("key", qualifiedName), whole(tolerationValue))
 }
 
 func deviceSliceRules(t table) {

@@ -88,7 +88,11 @@ func chapSecret(c cursor) {
 }
 
 func azureDiskURI(disk cursor) {
-	if uri := disk.get("diskURI"); disk.get("kind").text() == "Managed" {
+	uri := disk.get("diskURI")
+	if !uri.isSet() {
+		return
+	}
+	if disk.get("kind").text() == "Managed" {
 		uri.expect(strings.HasPrefix(uri.text(), "/subscriptions/"), `a path that starts with "/subscriptions/" for a managed disk`)
 	} else {
 		uri.expect(strings.HasPrefix(uri.text(), "https://"), `a URL that starts with "https://", unless kind is "Managed"`)

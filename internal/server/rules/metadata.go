@@ -199,3 +199,19 @@ func (r *run) keepsGeneration() bool {
 	}
 	return false
 }
+
+// checkServerMetadata reports the server's own fields, which an update cannot be the first to set.
+func (c cursor) checkServerMetadata(update Update) {
+	const uuidLength = 36
+	for _, key := range [...]string{"uid", "deletionTimestamp", "deletionGracePeriodSeconds"} {
+		value := update.Written.Dig("metadata", key)
+		if value.IsNull() || value.IsUnknown() || !update.Old.Dig("metadata", key).IsNull() {
+			continue
+		}
+		// Where the base names no uid, the server has made one, and any UUID may be it.
+		if length := len(value.Text()); key != "uid" || length != 0 && length != uuidLength {
+			c.collector.Errorf(diag.CodeValue, "is set, but belongs to the server").
+				Below(diag.Key("metadata"), diag.Key(key)).WithHelp("remove it")
+		}
+	}
+}

@@ -50,6 +50,7 @@ func CheckUpdate(c *findings.Collector, update Update, kind *kinds.Kind, gates f
 	root.written = update.Written
 	root.compared, root.old = WithoutDropped(update.Object, kind, gates), WithoutDropped(update.Old, kind, gates)
 	root.checkResource()
+	root.checkServerMetadata(update)
 	root.checkChanges()
 	root.checkWarnings()
 	root.finish()

@@ -15,7 +15,10 @@ func clusterUpdates(t updateTable) {
 
 	const frozen = "once immutable is true"
 	isFrozen := func(root change) bool { return root.was.get("immutable").isTrue() }
-	t.add("core.v1.ConfigMap core.v1.Secret", immutable("immutable").when("once it is true", isFrozen), immutable("data").when(frozen, isFrozen))
+	hasFrozenData := func(root change) bool { // stringData stays apart from data only while either is unknown
+		return isFrozen(root) && root.value.Get("stringData") == nil && root.was.value.Get("stringData") == nil
+	}
+	t.add("core.v1.ConfigMap core.v1.Secret", immutable("immutable").when("once it is true", isFrozen), immutable("data").when(frozen, hasFrozenData))
 	t.add("core.v1.ConfigMap", immutable("binaryData").when(frozen, isFrozen))
 	t.add("core.v1.Secret", immutable("type"))
 
@@ -24,10 +27,7 @@ func clusterUpdates(t updateTable) {
 		_, dropped := newItem()(change{scopes.was, scopes.cursor})
 		return scopes, added || dropped
 	}))
-	t.add("core.v1.Node", immutable("spec.podCIDRs").onceSet(), immutable("spec.providerID").onceSet(), immutable("spec.externalID"),
-		immutable("spec.podCIDR").when("once it is set", func(root change) bool {
-			return root.was.get("spec", "podCIDR").isSet() && !root.at("spec", "podCIDRs").differs()
-		}))
+	t.add("core.v1.Node", immutable("spec.podCIDRs").onceSet(), immutable("spec.providerID").onceSet(), immutable("spec.externalID"))
 	t.add("rbac.v1.RoleBinding rbac.v1.ClusterRoleBinding", immutable("roleRef"))
 	t.add("node.v1.RuntimeClass", immutable("handler"))
 	t.add("scheduling.v1.PriorityClass", immutable("value"), immutable("preemptionPolicy"))

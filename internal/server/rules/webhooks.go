@@ -42,7 +42,7 @@ func webhookRules(t table) {
 	t.add(admission+"ServiceReference", required("name"), required("namespace"), optional("port", portNumber), optional("path", webhookPath))
 	t.add(admission+"RuleWithOperations "+admission+"NamedRuleWithOperations",
 		required("operations", loneWildcard), required("apiGroups", loneWildcard), required("apiVersions", each(notEmpty), loneWildcard),
-		required("resources", each(notEmpty), overlappingResources), optional("scope", oneOf("Cluster", "Namespaced", "*")))
+		required("resources", each(notEmpty), overlappingResources))
 }
 
 func webhookURL(c cursor) {

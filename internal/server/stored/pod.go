@@ -12,9 +12,14 @@ import (
 // spreadSelectorMerge is the first release that merges the matchLabelKeys of a spread constraint.
 const spreadSelectorMerge = 34
 
-// Created is Object for a new resource. Only then does the server add a Pod's own labels to
-// its selectors, and copy its AppArmor annotations into its containers.
+// Created is Object for a new resource. Only then does the server label a Job's pods,
+// add a Pod's own labels to its selectors, and copy its AppArmor annotations into its containers.
 func Created(resource *tree.Value, kind *kinds.Kind) *tree.Value {
+	if kind.Is("batch", "Job") && resource.Kind() == tree.Object {
+		job := goStruct{Defaults(resource, kind.Root), kind.Root}
+		jobNameLabels(&job)
+		return Object(job.Value, kind)
+	}
 	pod := goStruct{Object(resource, kind), kind.Root}
 	if !kind.Is("", "Pod") || pod.Kind() != tree.Object {
 		return pod.Value

@@ -12,8 +12,6 @@ import (
 func prepared(resource *tree.Value, kind *kinds.Kind) *tree.Value {
 	object := goStruct{resource, kind.Root}
 	switch {
-	case kind.Is("batch", "Job"):
-		jobNameLabels(&object)
 	case kind.Is("", "PersistentVolumeClaim"):
 		object.edit("spec", dataSourceTwins)
 	case kind.Is("", "Namespace"):
@@ -26,6 +24,8 @@ func prepared(resource *tree.Value, kind *kinds.Kind) *tree.Value {
 		object.editEach("secrets", func(reference *goStruct) {
 			reference.Value = reference.MapFields(func(field tree.Field) *tree.Value { return when(field.Key == "name", field.Value) })
 		})
+	case kind.Is("", "Node"):
+		object.edit("spec", podRangeTwins)
 	case kind.Is("", "Service"):
 		object.edit("spec", clusterIPTwins)
 	case kind.Is("apps", "StatefulSet"):
@@ -67,6 +67,17 @@ func dataSourceTwins(spec *goStruct) {
 		spec.fill("dataSourceRef", source)
 	default:
 		spec.Value = spec.Without("dataSource")
+	}
+}
+
+// podRangeTwins makes podCIDR the first of podCIDRs. If they disagree, the older field wins.
+func podRangeTwins(spec *goStruct) {
+	switch one, all := spec.Get("podCIDR"), spec.Get("podCIDRs"); {
+	case one.IsUnknown() || all.HasUnknown():
+	case one.Text() == "" && all.Len() > 0:
+		spec.set("podCIDR", all.Items()[0])
+	case one.Text() != "" && (all.Len() == 0 || all.Items()[0].Text() != one.Text()):
+		spec.set("podCIDRs", tree.NewList([]*tree.Value{one}, one.Pos()))
 	}
 }
 

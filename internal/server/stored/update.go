@@ -42,6 +42,24 @@ func NewBase(resource *tree.Value, kind *kinds.Kind) Base {
 	return base
 }
 
+// WithNullEntriesZeroed gives each null in a built-in kind's maps the zero value that the server stores for it.
+func WithNullEntriesZeroed(v *tree.Value, node *kinds.Node) *tree.Value {
+	if node == nil || !node.GoTyped {
+		return v
+	}
+	v = v.MapItems(func(_ int, item *tree.Value) *tree.Value { return WithNullEntriesZeroed(item, node.Item()) })
+	return v.MapFields(func(field tree.Field) *tree.Value {
+		switch {
+		case !field.Value.IsNull() || node.Values == nil:
+		case node.Values.Shape == kinds.String:
+			return text("").Replacing(field.Value)
+		case node.Values.Shape == kinds.Quantity:
+			return text("0").Replacing(field.Value)
+		}
+		return WithNullEntriesZeroed(field.Value, node.Field(field.Key))
+	})
+}
+
 // Apply is a manifest that is applied to a Base.
 type Apply struct {
 	// Request conforms. Written is the same before that, when it still had its nulls.
@@ -115,8 +133,14 @@ func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tre
 		// The server merges a null into an object as it would an empty one.
 		isNulled := below.written != nil && (a.ClientSide || field.Value.Kind() != tree.Object)
 		isOwned := below.owned != nil && (a.ClientSide || !ownsNothing(below.owned, node.Field(field.Key)))
-		if request.Get(field.Key) == nil && !isOwned && !isNulled {
+		switch {
+		case request.Get(field.Key) != nil || isNulled:
+		case !isOwned:
 			fields = append(fields, tree.Field{Key: field.Key, Value: field.Value.Unplaced()})
+		case below.written != nil && isGranular(node.Field(field.Key)):
+			if rest := a.merge(emptyObject(), below, node.Field(field.Key)); rest.Len() > 0 {
+				fields = append(fields, tree.Field{Key: field.Key, Value: rest})
+			}
 		}
 	}
 	if len(fields) == v.Len() {

@@ -9,6 +9,7 @@ package differential
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -132,6 +133,24 @@ func (s *Suite) Requests(seed uint64) func(update bool) Request {
 			}
 			if request, ok := s.Apart(mutant, made); ok {
 				return request
+			}
+		}
+	}
+}
+
+// Aim returns a source of requests that change one field of a definition, or any if the
+// field is empty. Each comes as a create, and then as an update in each direction.
+func (s *Suite) Aim(seed uint64) func(definition, field string) iter.Seq[Request] {
+	all := newMutator(s.Samples, rand.New(rand.NewPCG(seed, 0))) //nolint:gosec // it must repeat
+	return func(definition, field string) iter.Seq[Request] {
+		return func(yield func(Request) bool) {
+			for mutants := all.within(definition, field); mutants != nil; {
+				original, mutant := mutants.next()
+				forth, back := mutant, original
+				forth.Old, back.Old = original.Object, mutant.Object
+				if !yield(mutant) || !yield(forth) || !yield(back) {
+					return
+				}
 			}
 		}
 	}

@@ -219,3 +219,36 @@ func fromGo(data any) *tree.Value {
 	value, _ := tree.FromGo(data) // only ever given JSON data
 	return value
 }
+
+// within returns a mutator of only the sites at, above or below a field of a definition, or
+// nil if there are none. The field has dots between its keys, and is empty for any.
+func (m *mutator) within(definition, field string) *mutator {
+	isOutside := func(s site) bool {
+		node := s.sample.Kind.Root
+		for i, step := range s.path {
+			if node != nil && node.Definition == definition && startsAlike(s.path[i:], field) {
+				return false
+			}
+			if key, isKey := step.Key(); isKey {
+				node = node.Field(key)
+			} else {
+				node = node.Item()
+			}
+		}
+		return true
+	}
+	sites := slices.DeleteFunc(slices.Concat(m.present, m.absent), isOutside)
+	if len(sites) == 0 {
+		return nil
+	}
+	return &mutator{random: m.random, present: sites, absent: sites, donors: m.donors}
+}
+
+func startsAlike(path diag.Path, field string) bool {
+	for i, key := range strings.Split(field, ".") {
+		if field != "" && i < len(path) && path[i] != diag.Key(key) {
+			return false
+		}
+	}
+	return true
+}

@@ -36,7 +36,7 @@ type Server struct {
 // Start takes what NewSuite does, but for the release, which is that of the kube-apiserver on PATH.
 func Start(t testing.TB, folder, gates string) *Server {
 	t.Helper()
-	config := testcluster.Start(t).Config
+	config := testcluster.StartWithGates(t, gates).Config
 	config.WarningHandler = rest.NoWarnings{}
 	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
 	require.NoError(t, err)
@@ -146,4 +146,13 @@ func dryRun(ctx context.Context, request *rest.Request) (refusal string, warning
 func Encode(value *tree.Value) []byte {
 	text, _ := json.Marshal(value.ToExactGo()) // which cannot fail for such a tree
 	return text
+}
+
+// Decode returns the resource in a JSON text.
+func Decode(t testing.TB, text []byte) *tree.Value {
+	t.Helper()
+	resources, problems := manifest.Parse("resource.json", text)
+	require.Empty(t, problems)
+	require.Len(t, resources, 1)
+	return (*tree.Value)(resources[0])
 }

@@ -76,3 +76,12 @@ metadata: {name: cleaning}
 spec:
   deviceSelector: {driver: mixer.example.com, pool: north, device: first}
   taint: {key: wet, value: very, effect: NoExecute}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceSlice
+metadata: {name: shared-mixers}
+spec:
+  driver: mixer.example.com
+  perDeviceNodeSelection: true
+  pool: {name: north, resourceSliceCount: 2}
+  devices: [{name: first, allNodes: true}]

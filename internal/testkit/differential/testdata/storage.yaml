@@ -149,3 +149,9 @@ spec:
   fsGroupPolicy: File
   volumeLifecycleModes: [Persistent, Ephemeral]
   tokenRequests: [{audience: disk, expirationSeconds: 3600}, {audience: ""}]
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: sealed}
+immutable: true
+stringData: {recipe: rye}
