@@ -65,7 +65,7 @@ func LinesOfResources(document yamljson.Document, resources []yamljson.Resource)
 		}
 	}
 	// What a repeated key has overwritten is in no tree, and an anchor shares a value with other lines.
-	if (repeatsKeys || bytes.ContainsRune(document.Text, '&')) && (namesSecret(document.Text) && dataKey().Match(document.Text)) {
+	if (repeatsKeys || bytes.ContainsRune(document.Text, '&')) && (namesSecret(document.Text) && hasDataKey(document.Text)) {
 		lines.HideFile(document.Start.Position().File)
 	}
 	return lines

@@ -15,6 +15,9 @@ var (
 	secretWords  = lazyRegexp(`(?i)secret|sensitive|passw|token|stringData`)
 )
 
+// longestSearched is the size past which a text counts as secret, since these patterns read only some megabytes a second.
+const longestSearched = 2 << 20
+
 func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
@@ -24,13 +27,15 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 // a state or a kubeconfig. Pass the whole file, since a stray "---" cuts a value
 // off from its kind.
 func LooksSecret(text []byte) bool {
-	return otherSecrets().Match(text) || namesSecret(text) || dataKey().Match(text) && !namesKind(text, "ConfigMap")
+	return len(text) > longestSearched || otherSecrets().Match(text) || namesSecret(text) || dataKey().Match(text) && !namesKind(text, "ConfigMap")
 }
 
 // CodeLooksSecret is LooksSecret for Terraform code, where any name can hold a secret.
-func CodeLooksSecret(text []byte) bool { return secretWords().Match(text) || namesSecret(text) }
+func CodeLooksSecret(text []byte) bool { return namesSecret(text) || secretWords().Match(text) }
 
-func namesSecret(text []byte) bool { return namesKind(text, "Secret") }
+func namesSecret(text []byte) bool { return len(text) > longestSearched || namesKind(text, "Secret") }
+
+func hasDataKey(text []byte) bool { return len(text) > longestSearched || dataKey().Match(text) }
 
 func namesKind(text []byte, kind string) bool {
 	for {
@@ -54,5 +59,5 @@ func holdsSecretManifest(text string) bool {
 	if strings.Contains(text, "stringData:") || strings.Contains(text, `stringData":`) {
 		return true
 	}
-	return strings.Contains(text, "kind") && dataKey().MatchString(text) && namesSecret([]byte(text))
+	return strings.Contains(text, "kind") && hasDataKey([]byte(text)) && namesSecret([]byte(text))
 }

@@ -33,6 +33,14 @@ var jinjaLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^ {0,8}\{%-? *(if|for|set|macro|include)\b.*%\}\s*$`)
 })
 
+func looksLikeManifests(text []byte) bool {
+	const longestSearched = 1 << 20 // a pattern is slow on more
+	if len(text) > longestSearched {
+		return bytes.Contains(text, []byte("apiVersion")) || bytes.Contains(text, []byte("kind:"))
+	}
+	return manifestLine().Match(text) && !jinjaLine().Match(text)
+}
+
 // Input reads manifests.
 type Input struct {
 	// Unpack, if set, recognises a document that is no manifest but holds some, such as a Terraform plan.
@@ -121,7 +129,7 @@ func (f *openFile) read(resources []input.Resource, document yamljson.Document) 
 	items, found := f.items(value, found)
 	switch {
 	case found.HasErrors():
-		if f.isMeant.get(func() bool { return f.file.Named || manifestLine().Match(f.text) && !jinjaLine().Match(f.text) }) {
+		if f.isMeant.get(func() bool { return f.file.Named || looksLikeManifests(f.text) }) {
 			return append(resources, f.unreadable(document, found))
 		}
 	case len(items) > 0:
