@@ -20,7 +20,7 @@ func measure(text []byte) (tokens int, err error) {
 	inWord := false
 	for _, c := range text {
 		isLetter := c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
-		if !(isLetter && inWord) && c != ' ' && c != '\t' && c != '\r' && utf8.RuneStart(c) {
+		if (!isLetter || !inWord) && c != ' ' && c != '\t' && c != '\r' && utf8.RuneStart(c) {
 			tokens++
 		}
 		inWord = isLetter
