@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/testkit/testcluster"
@@ -52,5 +51,3 @@ func TestUpdatesAgreeWithARealServer(t *testing.T) {
 		}
 	}
 }
-
-func isServerWarning(d diag.Diagnostic) bool { return d.Code == diag.CodeServerWarning }

@@ -1,11 +1,13 @@
 package server_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	in "github.com/morphcheck/morphcheck/internal/testkit/testinput"
@@ -49,6 +51,8 @@ var updates = []struct{ name, old, new, want string }{
 	{"another handler", deployment("", "image: a, livenessProbe: {httpGet: {port: 80}}"), deployment("", "image: a, livenessProbe: {exec: {command: [a]}}"), ""},
 	{"items come and go", deployment("", "image: a, env: [{name: a}, {name: b, value: b}]"), deployment("", "image: a, env: [{name: c}, {name: b}]"), ""},
 	{"a null entry is an empty one", in.Object("v1 ConfigMap", "immutable: true, data: {a: null}"), in.Object("v1 ConfigMap", "immutable: true, data: {a: ''}"), ""},
+	{"an item whose key has a zero default", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "containers:", "imagePullSecrets: [{}], containers:", 1), ""},
+	{"an item with no key", in.Object("v1 ServiceAccount", ""), in.Object("v1 ServiceAccount", "secrets: [{}]"), "error required secrets[0]"},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
@@ -80,9 +84,13 @@ func judge(t *testing.T, sender client.Client, old, manifest string, crds ...str
 	return in.Outcome(new(server.Server).Judge(t.Context(), request))
 }
 
+func isServerWarning(d diag.Diagnostic) bool { return d.Code == diag.CodeServerWarning }
+
 func TestUpdates(t *testing.T) {
 	for _, u := range updates {
-		assert.Equal(t, u.want, judge(t, client.Kubectl, u.old, u.new, thingCRD), u.name)
+		object := in.Value(t, u.new)
+		request := server.Request{Object: object, Old: in.Value(t, u.old), Kind: in.Kind(t, in.Registry(t, "1.34", thingCRD), object)}
+		assert.Equal(t, u.want, in.Outcome(slices.DeleteFunc(new(server.Server).Judge(t.Context(), request), isServerWarning)), u.name)
 	}
 }
 

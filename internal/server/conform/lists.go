@@ -27,7 +27,7 @@ func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
 			continue
 		}
 		if lacksKeys(item, node) {
-			if node.GoTyped { // a CRD must require its keys or give them defaults
+			if node.GoTyped && !hasZeroDefault(node) { // a CRD must require its keys or give them defaults
 				report(diag.CodeRequired, "the item needs %s, which tells it from the others", keyNames(node)).Below(diag.Index(i))
 			}
 			continue
@@ -54,6 +54,13 @@ func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
 func lacksKeys(item *tree.Value, list *kinds.Node) bool {
 	return list.IsKeyed() && !item.IsUnknown() && !item.IsOpen() &&
 		!slices.ContainsFunc(list.ListKeys, func(key string) bool { return !list.KeyOf(item, key).IsNull() })
+}
+
+// hasZeroDefault reports whether the server's schema gives a key of a built-in list its
+// zero value as a default. It does for a required field, and for a local reference's name.
+func hasZeroDefault(list *kinds.Node) bool {
+	return strings.HasSuffix(list.Items.Definition, ".LocalObjectReference") ||
+		slices.ContainsFunc(list.ListKeys, func(key string) bool { return slices.Contains(list.Items.Required, key) })
 }
 
 func keyNames(list *kinds.Node) string {
