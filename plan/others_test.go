@@ -97,10 +97,10 @@ func facts(object *tree.Value) map[string]string {
 			walk(field.Value, path+field.Key+"/")
 		}
 		for i, item := range v.Items() {
-			switch {
-			case path == "jars/":
+			switch path {
+			case "jars/":
 				walk(item, path+item.Get("name").Text()+"/")
-			case path == "tags/":
+			case "tags/":
 				walk(item, path+item.Text()+"/")
 			default:
 				walk(item, fmt.Sprint(path, i, "/"))
