@@ -131,10 +131,10 @@ func volume(s *goStruct) {
 }
 
 func service(s *goStruct) {
-	switch affinity := s.get("sessionAffinity").Text(); {
-	case affinity == "None":
+	switch s.get("sessionAffinity").Text() {
+	case "None":
 		s.Value = s.Without("sessionAffinityConfig")
-	case affinity == "ClientIP":
+	case "ClientIP":
 		s.edit("sessionAffinityConfig", func(config *goStruct) { config.fill("clientIP", emptyObject()) })
 	}
 	kind := s.get("type").Text()
