@@ -53,6 +53,7 @@ var updates = []struct{ name, old, new, want string }{
 	{"a null entry is an empty one", in.Object("v1 ConfigMap", "immutable: true, data: {a: null}"), in.Object("v1 ConfigMap", "immutable: true, data: {a: ''}"), ""},
 	{"an item whose key has a zero default", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "containers:", "imagePullSecrets: [{}], containers:", 1), ""},
 	{"an item with no key", in.Object("v1 ServiceAccount", ""), in.Object("v1 ServiceAccount", "secrets: [{}]"), "error required secrets[0]"},
+	{"a key of stringData stays", in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {username: a}"), in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {b: c}"), ""},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},

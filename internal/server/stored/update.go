@@ -21,7 +21,7 @@ type Base struct {
 // NewBase takes a conforming manifest or export.
 func NewBase(resource *tree.Value, kind *kinds.Kind) Base {
 	metadata := resource.Get("metadata")
-	base := Base{Object: Object(resource, kind), owned: WithStringDataEncoded(resource)}
+	base := Base{Object: Object(resource, kind), owned: resource} // what came through stringData has no owner in data
 	base.IsExport = slices.ContainsFunc([]string{"uid", "resourceVersion", "managedFields"}, func(key string) bool { return !metadata.Get(key).IsNull() })
 	if base.IsExport {
 		base.owned = ownedInExport(resource, kind)
