@@ -3,6 +3,7 @@ package server
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/suggest"
@@ -10,6 +11,8 @@ import (
 )
 
 var podSecurityLevels = []string{"privileged", "baseline", "restricted"}
+
+var podSecurityVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(latest|v1\.(0|[1-9][0-9]*))$`) })
 
 // checkPodSecurityLabels reports a level or a version that Pod Security does not know.
 // Every server refuses such a Namespace, so this needs no Admission.
@@ -24,11 +27,9 @@ func (e *exchange) checkPodSecurityLabels() {
 			}
 		}
 		key += "-version"
-		if version := e.object.Dig("metadata", "labels", key); version.Kind() == tree.String {
-			if fits, _ := regexp.MatchString(`^(latest|v1\.(0|[1-9][0-9]*))$`, version.Text()); !fits {
-				e.found.Errorf(diag.CodePodSecurity, `is %s, but must be "latest" or a release like "v1.34"`, version.Show()).
-					Below(diag.Key("metadata"), diag.Key("labels"), diag.Key(key))
-			}
+		if version := e.object.Dig("metadata", "labels", key); version.Kind() == tree.String && !podSecurityVersion().MatchString(version.Text()) {
+			e.found.Errorf(diag.CodePodSecurity, `is %s, but must be "latest" or a release like "v1.34"`, version.Show()).
+				Below(diag.Key("metadata"), diag.Key("labels"), diag.Key(key))
 		}
 	}
 }

@@ -54,6 +54,8 @@ var updates = []struct{ name, old, new, want string }{
 	{"an item whose key has a zero default", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "containers:", "imagePullSecrets: [{}], containers:", 1), ""},
 	{"an item with no key", in.Object("v1 ServiceAccount", ""), in.Object("v1 ServiceAccount", "secrets: [{}]"), "error required secrets[0]"},
 	{"a key of stringData stays", in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {username: a}"), in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {b: c}"), ""},
+	{"a generateName that is checked again", in.Object("v1 ConfigMap", ""), in.Object("v1 ConfigMap", "metadata: {name: a, generateName: A_}"), "error value metadata.generateName"},
+	{"a generateName that is not", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "{name: a}", "{name: a, generateName: A_}", 1), ""},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},

@@ -15,11 +15,24 @@ import (
 
 const maxAnnotationsSize = 256 << 10
 
+// recheckGenerateName holds the kinds whose update runs all the checks of a create.
+var recheckGenerateName = strings.Fields(`CSINode CSIStorageCapacity ClusterRole ClusterRoleBinding ConfigMap ControllerRevision DeviceClass
+	EndpointSlice Endpoints FlowSchema IPAddress Ingress IngressClass Job LimitRange MutatingWebhookConfiguration Namespace NetworkPolicy
+	Node PersistentVolume PersistentVolumeClaim Pod PriorityLevelConfiguration ReplicationController ResourceClaim ResourceClaimTemplate
+	Role RoleBinding RuntimeClass Secret ServiceAccount StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
+	ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass`)
+
 func resourceMetadata(root cursor) {
 	meta := root.get("metadata")
-	if root.isCreate() { // a stored object has passed, perhaps in an older release
+	switch {
+	case root.isCreate(): // a stored object has passed, perhaps in an older release
 		meta.try(objectName)
-	} else {
+	case root.kind.Builtin && slices.Contains(recheckGenerateName, root.kind.Kind):
+		meta.may("generateName", func(prefix cursor) {
+			names := meta.nameFormat()
+			prefix.expect(names.valid(asPrefix(prefix.text())), "the start of "+names.expected)
+		})
+	default:
 		meta.may("generateName", pathSegmentPrefix)
 	}
 	if root.kind.Scope == kinds.Namespaced {

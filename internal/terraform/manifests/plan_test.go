@@ -83,7 +83,7 @@ func FuzzPlan(f *testing.F) {
 		objects := Objects{}
 		for _, r := range Planned(plan) {
 			objects.Add(r)
-			objects.Duplicate(r, kinds.Namespaced)
+			_ = objects.Duplicate(r, kinds.Namespaced)
 			r.Stored()
 		}
 	})

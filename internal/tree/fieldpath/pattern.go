@@ -69,10 +69,11 @@ func (p Pattern) Next(step diag.Step) (Pattern, bool) {
 
 // Covers reports whether a path is at or below one that the pattern names.
 func (p Pattern) Covers(path diag.Path) bool {
-	for matches := true; len(p) > 0; path = path[1:] {
+	for ; len(p) > 0; path = path[1:] {
 		if len(path) == 0 {
 			return false
 		}
+		var matches bool
 		if p, matches = p.Next(path[0]); !matches {
 			return false
 		}
