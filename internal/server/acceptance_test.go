@@ -30,6 +30,11 @@ func TestUpdatesAgreeWithARealServer(t *testing.T) {
 		return err == nil
 	}, time.Minute, 200*time.Millisecond)
 
+	_, _, err = cluster.Apply(t, in.Value(t, deployment("", nullKey)))
+	require.NoError(t, err)
+	_, _, err = cluster.Apply(t, in.Value(t, deployment("", nullKey)))
+	require.ErrorContains(t, err, "ports[1].name: Duplicate value")
+
 	for i, u := range updates {
 		named := func(text string) *tree.Value {
 			return in.Value(t, strings.Replace(text, "{name: a", fmt.Sprintf("{namespace: default, name: a%d", i), 1))
@@ -38,7 +43,7 @@ func TestUpdatesAgreeWithARealServer(t *testing.T) {
 		export, _, err := cluster.Apply(t, old)
 		require.NoError(t, err, u.name)
 		want, _, refusal := cluster.Apply(t, manifest, "--dry-run=server")
-		assert.Equal(t, u.want != "", refusal != nil, "%s: %v", u.name, refusal)
+		assert.Equal(t, strings.HasPrefix(u.want, "error"), refusal != nil, "%s: %v", u.name, refusal)
 
 		kind := in.Kind(t, registry, manifest)
 		plain := stored.EditMetadata(export, func(metadata *tree.Value) *tree.Value { return metadata.Without("managedFields") })

@@ -93,7 +93,7 @@ func (e *exchange) result() *tree.Value {
 	if e.base.Object == nil {
 		e.toStore = stored.Created(e.object, e.Kind)
 	} else {
-		apply := stored.Apply{Request: e.object, Written: e.Object, ClientSide: e.Client.KeepsCopy, ClearsDefaults: e.Client.ClearsDefaults}
+		apply := stored.Apply{Request: e.object, Written: e.Object, WrittenBefore: e.Old, ClientSide: e.Client.KeepsCopy, ClearsDefaults: e.Client.ClearsDefaults}
 		if e.Client.Typed {
 			apply.Written = nil // such a client sends no null
 		}

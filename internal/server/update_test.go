@@ -41,6 +41,8 @@ var thingCRD = in.CRD(`{type: object, properties: {
 	ports: {type: array, maxItems: 9, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: object, required: [name],
 		properties: {name: {type: string}, port: {type: integer, x-kubernetes-validations: [{rule: "self == oldSelf"}]}}}}}}`)
 
+const nullKey = "image: a, ports: [{name: a, containerPort: 80, protocol: null}]"
+
 // updates are played here, and against a real server by the acceptance test.
 var updates = []struct{ name, old, new, want string }{
 	{"a default written out", deployment("", "image: a"), deployment("replicas: 1, strategy: {type: RollingUpdate},", "image: a"), ""},
@@ -56,6 +58,10 @@ var updates = []struct{ name, old, new, want string }{
 	{"a key of stringData stays", in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {username: a}"), in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {b: c}"), ""},
 	{"a generateName that is checked again", in.Object("v1 ConfigMap", ""), in.Object("v1 ConfigMap", "metadata: {name: a, generateName: A_}"), "error value metadata.generateName"},
 	{"a generateName that is not", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "{name: a}", "{name: a, generateName: A_}", 1), ""},
+	{"a key turns null", deployment("", "image: a, ports: [{name: a, containerPort: 80}]"), deployment("", nullKey), ""},
+	{"a null is no emptied object", deployment("", "image: a, lifecycle: {preStop: {exec: {command: [a]}}}"), deployment("", "image: a, lifecycle: {preStop: {exec: {command: null}}}"),
+		"error required spec.template.spec.containers[0].lifecycle.preStop.exec.command"},
+	{"a time that apply drops", thing(""), strings.Replace(thing(""), "{name: a}", "{name: a, deletionTimestamp: soon}", 1), "warning value metadata.deletionTimestamp"},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
@@ -110,6 +116,10 @@ func TestTheClientDecidesWhatAnUpdateKeeps(t *testing.T) {
 	assert.Equal(t, "error cel spec.size", judge(t, replacing, thing("size: 3"), thing("size: 2"), thingCRD))
 	replacing.OnImmutable = client.Replace
 	assert.Empty(t, judge(t, replacing, thing("size: 3"), thing("size: 2"), thingCRD))
+}
+
+func TestANullKeyDoublesItsItemWhenItIsAppliedAgain(t *testing.T) {
+	assert.Equal(t, "error value spec.template.spec.containers[0].ports[1].name", judge(t, client.Kubectl, deployment("", nullKey), deployment("", nullKey)))
 }
 
 func TestABaseThatNoServerTookIsNoBase(t *testing.T) {

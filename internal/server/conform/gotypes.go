@@ -32,6 +32,7 @@ func (w *walker) decodable(v *tree.Value, node *kinds.Node) *tree.Value {
 	case node.Format == "date-time":
 		if _, err := time.Parse(time.RFC3339, v.Text()); err != nil && w.inCustomTimestamp() {
 			w.CreateRefusesf(diag.CodeValue, "%s is no time: create refuses it, and server-side apply drops it", v.Show())
+			return tree.NewNull(v.Pos())
 		} else if err != nil {
 			expected = "a time like 2030-01-31T12:00:00Z"
 		}

@@ -67,6 +67,7 @@ var clusterFields = map[string]string{
 	"PersistentVolume":               "spec.claimRef spec.nodeAffinity",
 	"PersistentVolumeClaim":          "spec.volumeName spec.storageClassName spec.volumeAttributesClassName",
 	"Pod":                            "spec",
+	"Secret":                         "data", // what came through stringData has no owner
 	"Service":                        "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.ipFamilyPolicy spec.healthCheckNodePort spec.loadBalancerClass spec.ports.nodePort",
 	"ServiceAccount":                 "secrets imagePullSecrets",
 	"APIService":                     "spec.caBundle",

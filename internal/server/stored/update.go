@@ -64,6 +64,8 @@ func WithNullEntriesZeroed(v *tree.Value, node *kinds.Node) *tree.Value {
 type Apply struct {
 	// Request conforms. Written is the same before that, when it still had its nulls.
 	Request, Written *tree.Value
+	// WrittenBefore is the base as it was written.
+	WrittenBefore *tree.Value
 	// ClientSide is set for kubectl's own merge, in place of the server's.
 	ClientSide bool
 	// ClearsDefaults is set for a client that removes the defaults that the change makes stale.
@@ -81,11 +83,14 @@ const keepsEmptied = 36
 func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 	old := WithoutServerFields(b.Object, kind)
 	request := WithStringDataEncoded(apply.Request)
+	if b.IsExport {
+		apply.WrittenBefore = b.owned
+	}
 	apply.nullsEmptied = kind.Minor != keepsEmptied
 	if apply.ClearsDefaults {
 		old = WithoutStaleDefaults(old, b.owned, request, kind)
 	}
-	merged := apply.merge(request, mergeSide{old, b.owned, apply.Written}, kind.Root)
+	merged := apply.merge(request, mergeSide{old, b.owned, apply.Written, apply.WrittenBefore}, kind.Root)
 	object := goStruct{merged, kind.Root}
 	switch {
 	case kind.Is("", "Service"):
@@ -97,13 +102,13 @@ func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 }
 
 // mergeSide is what stands beside a value of the request.
-type mergeSide struct{ old, owned, written *tree.Value }
+type mergeSide struct{ old, owned, written, writtenBefore *tree.Value }
 
 func (s mergeSide) field(key string) mergeSide {
 	if s.owned.IsUnknown() {
-		return mergeSide{s.old.Get(key), s.owned, s.written.Get(key)}
+		return mergeSide{s.old.Get(key), s.owned, s.written.Get(key), s.writtenBefore.Get(key)}
 	}
-	return mergeSide{s.old.Get(key), s.owned.Get(key), s.written.Get(key)}
+	return mergeSide{s.old.Get(key), s.owned.Get(key), s.written.Get(key), s.writtenBefore.Get(key)}
 }
 
 func (a Apply) merge(v *tree.Value, side mergeSide, node *kinds.Node) *tree.Value {
@@ -157,7 +162,8 @@ func (a Apply) mergeField(field tree.Field, side mergeSide, parent *kinds.Node) 
 	case a.ClientSide || a.ClearsDefaults || side.owned == nil || side.owned.IsUnknown() || side.old.Len() == 0:
 	case parent.Property(field.Key) != nil && ownsNothing(field.Value, node) && !ownsNothing(side.owned, node):
 		return nil // the manager no longer owns anything in it
-	case merged.Kind() == tree.Object && side.old.Kind() == tree.Object && merged.Len() == 0 && !merged.IsOpen() && isGranular(node) && a.nullsEmptied:
+	case merged.Kind() == tree.Object && side.old.Kind() == tree.Object && merged.Len() == 0 && !merged.IsOpen() && isGranular(node) &&
+		a.nullsEmptied && side.written.Len() == 0:
 		return tree.NewNull(merged.Pos())
 	}
 	return merged
@@ -184,6 +190,7 @@ func (a Apply) mergeItems(list *tree.Value, side mergeSide, node *kinds.Node) *t
 	requested, complete := byIdentity(list, node)
 	owned, ownedComplete := byIdentity(side.owned, node)
 	old, _ := byIdentity(side.old, node)
+	writtenBefore, _ := byIdentity(side.writtenBefore, node)
 	before := map[string][]*tree.Value{}
 	var others []*tree.Value
 	for _, item := range side.old.Items() {
@@ -197,14 +204,21 @@ func (a Apply) mergeItems(list *tree.Value, side mergeSide, node *kinds.Node) *t
 	items := make([]*tree.Value, 0, list.Len())
 	for i, item := range list.Items() {
 		identity, _ := node.ItemIdentity(item)
-		below := mergeSide{old: old[identity], owned: owned[identity]}
+		below := mergeSide{old: old[identity], owned: owned[identity], writtenBefore: writtenBefore[identity]}
 		if written := side.written.Items(); i < len(written) {
 			below.written = written[i]
+		}
+		if below.old != nil && node.GoTyped && !a.ClientSide && hasNullKey(below.written, node) && hasNullKey(below.writtenBefore, node) {
+			others, below = append(others, below.old.Unplaced()), mergeSide{} // the manager owns no item with the stored key
 		}
 		items = append(append(items, before[identity]...), a.merge(item, below, node.Items))
 		delete(before, identity)
 	}
 	return tree.NewList(append(items, others...), list.Pos())
+}
+
+func hasNullKey(item *tree.Value, list *kinds.Node) bool {
+	return slices.ContainsFunc(list.ListKeys, func(key string) bool { return item.Get(key) != nil && item.Get(key).IsNull() })
 }
 
 // byIdentity indexes a list's items, and reports whether it could tell all of them.
