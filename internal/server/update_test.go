@@ -61,7 +61,6 @@ var updates = []struct{ name, old, new, want string }{
 	{"a key turns null", deployment("", "image: a, ports: [{name: a, containerPort: 80}]"), deployment("", nullKey), ""},
 	{"a null is no emptied object", deployment("", "image: a, lifecycle: {preStop: {exec: {command: [a]}}}"), deployment("", "image: a, lifecycle: {preStop: {exec: {command: null}}}"),
 		"error required spec.template.spec.containers[0].lifecycle.preStop.exec.command"},
-	{"a time that apply drops", thing(""), strings.Replace(thing(""), "{name: a}", "{name: a, deletionTimestamp: soon}", 1), "warning value metadata.deletionTimestamp"},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
@@ -120,6 +119,11 @@ func TestTheClientDecidesWhatAnUpdateKeeps(t *testing.T) {
 
 func TestANullKeyDoublesItsItemWhenItIsAppliedAgain(t *testing.T) {
 	assert.Equal(t, "error value spec.template.spec.containers[0].ports[1].name", judge(t, client.Kubectl, deployment("", nullKey), deployment("", nullKey)))
+}
+
+func TestATimeThatApplyDropsIsNoChange(t *testing.T) {
+	timed := strings.Replace(thing(""), "{name: a}", "{name: a, deletionTimestamp: soon}", 1)
+	assert.Equal(t, "warning value metadata.deletionTimestamp", judge(t, client.Kubectl, thing(""), timed, thingCRD))
 }
 
 func TestABaseThatNoServerTookIsNoBase(t *testing.T) {
