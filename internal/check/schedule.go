@@ -10,7 +10,8 @@ import (
 )
 
 // jobsPerWorker bounds the work in flight, so that memory follows the largest file and not the run.
-const jobsPerWorker = 4
+// It is large enough for the others to go on while one job waits for a CRD to load.
+const jobsPerWorker = 24
 
 type job[T any] struct {
 	file  *input.File
@@ -24,7 +25,7 @@ type job[T any] struct {
 // all cores. It then passes each outcome to take, and the end of each file to
 // finish, in order and on the caller's goroutine.
 func schedule[T any](files *input.Files, work func(*input.File, input.Batch) T, take func(T), finish func(*input.File, error)) {
-	workers := runtime.GOMAXPROCS(0)
+	workers := runtime.GOMAXPROCS(0) + 1 // two may be waiting for the same CRD
 	ordered, pending := make(chan job[T], jobsPerWorker*workers), make(chan job[T], jobsPerWorker*workers)
 	var group errgroup.Group
 	for range workers { // they last, since a new goroutine would grow its stack for each batch

@@ -295,10 +295,9 @@ func (n *Node) index() {
 	if len(n.Properties) == 0 {
 		return
 	}
-	n.byName = make(map[string]*Property, len(n.Properties))
+	n.byName = newPropertyIndex(n.Properties)
 	for i := range n.Properties {
 		property := &n.Properties[i]
-		n.byName[property.Name] = property
 		if property.Default == nil && property.Node.Definition != "" {
 			property.Default = property.Node.Default
 		}

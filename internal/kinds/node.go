@@ -102,7 +102,7 @@ type Node struct {
 	Constraints *Constraints
 	Rules       []Rule
 
-	byName    map[string]*Property
+	byName    propertyIndex
 	defaulted []*Property
 
 	typeOnce sync.Once
@@ -149,7 +149,7 @@ func (n *Node) Property(name string) *Property {
 	if n == nil {
 		return nil
 	}
-	return n.byName[name]
+	return n.byName.find(n.Properties, name)
 }
 
 // PropertyNames yields the declared names in order.
@@ -195,7 +195,7 @@ func (n *Node) Field(name string) *Node {
 	if n == nil {
 		return nil
 	}
-	if property := n.byName[name]; property != nil {
+	if property := n.byName.find(n.Properties, name); property != nil {
 		return property.Node
 	}
 	return n.Values

@@ -24,7 +24,11 @@ func (e *exchange) receive(context.Context) bool {
 	if e.Kind.Deprecation != "" {
 		e.found.Warnf(diag.CodeDeprecatedAPI, "%s", e.Kind.Deprecation).Below(diag.Key("apiVersion"))
 	}
-	switch size := e.Object.JSONSize(); {
+	size := e.Object.LeastJSONSize()
+	if size*tree.MostEscaped > maxRequestSize {
+		size = e.Object.JSONSize()
+	}
+	switch {
 	case size > maxRequestSize:
 		e.found.Errorf(diag.CodeValue, "the resource is %d bytes as JSON, over the API server's limit of %d", size, maxRequestSize)
 	case size > smallRequest && stored.HasTooManyDefaults(e.Object, e.Kind.Root):

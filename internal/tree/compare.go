@@ -72,17 +72,26 @@ func appendCounted(text []byte, s string) []byte {
 }
 
 // JSONSize returns the length of the value as the compact JSON that a client sends.
-func (v *Value) JSONSize() int {
+func (v *Value) JSONSize() int { return v.jsonSize(true) }
+
+// LeastJSONSize is JSONSize without the escapes, which spares reading the text. They
+// make a value at most MostEscaped times as long.
+func (v *Value) LeastJSONSize() int { return v.jsonSize(false) }
+
+// MostEscaped is the length of JSON's longest escape for one byte.
+const MostEscaped = len(`\u0000`)
+
+func (v *Value) jsonSize(escaped bool) int {
 	switch v.Kind() {
 	case String:
-		return quotedSize(v.text)
+		return quotedSize(v.text, escaped)
 	case List, Object:
 		size := len("[]") + max(v.Len()-1, 0)
 		for _, item := range v.items {
-			size += item.JSONSize()
+			size += item.jsonSize(escaped)
 		}
 		for i := range v.fields {
-			size += quotedSize(v.fields[i].Key) + len(":") + v.fields[i].Value.JSONSize()
+			size += quotedSize(v.fields[i].Key, escaped) + len(":") + v.fields[i].Value.jsonSize(escaped)
 		}
 		return size
 	default:
@@ -90,9 +99,9 @@ func (v *Value) JSONSize() int {
 	}
 }
 
-func quotedSize(s string) int {
+func quotedSize(s string, escaped bool) int {
 	size := len(s) + len(`""`)
-	for i := range len(s) {
+	for i := 0; escaped && i < len(s); i++ {
 		switch c := s[i]; {
 		case c > '>' && c != '\\' || c >= utf8.RuneSelf:
 		case c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t':

@@ -15,7 +15,7 @@ import (
 
 const (
 	// garbageRoom is how much garbage may gather between collections, at the least.
-	garbageRoom = 104 << 20
+	garbageRoom = 96 << 20
 	// leastPercent is the share of a large live heap that may gather on top of it.
 	leastPercent = 40
 	// softLimit keeps garbage from taking the largest allowed input past 2 GiB.

@@ -37,7 +37,7 @@ type content diag.Diagnostic
 
 // New returns a collector for a resource as it was written.
 func New(root *tree.Value) *Collector {
-	c := &Collector{root: root, path: make(diag.Path, 0, 16)}
+	c := &Collector{root: root, path: make(diag.Path, 0, 8)}
 	if root.IsFromTerraform() {
 		c.Operation = Apply
 	}

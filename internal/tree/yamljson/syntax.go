@@ -76,12 +76,25 @@ func (w *yamlWalker) syntaxError(err error, text string) *tree.Value {
 // checkTabs asks kubectl's own parser about a text in which yaml/v3 may have passed
 // over a tab: it skips the blanks around comments, of any kind.
 func (w *yamlWalker) checkTabs(text string) {
-	if !strings.Contains(text, "\t") || !strings.Contains(text, "#") {
+	if !strings.Contains(text, "#") || !hasTabBeforeCommentOrLineEnd(text) {
 		return
 	}
 	if err := kubectlyaml.Unmarshal([]byte(text), &discard{}); err != nil {
 		if fault := faultOf(err); fault.line > 0 || strings.HasPrefix(fault.message, "found character") {
 			w.fail(w.pos(fault.line, 1), "not valid YAML: "+fault.message, "replace the tab with spaces, even if the line is blank or a comment")
+		}
+	}
+}
+
+func hasTabBeforeCommentOrLineEnd(text string) bool {
+	for {
+		_, rest, found := strings.Cut(text, "\t")
+		if !found {
+			return false
+		}
+		// A byte that is no ASCII may start one of YAML's other line breaks.
+		if text = strings.TrimLeft(rest, " \t"); text == "" || text[0] == '#' || text[0] < ' ' || text[0] > '~' {
+			return true
 		}
 	}
 }
