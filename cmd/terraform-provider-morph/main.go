@@ -6,10 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
+	_ "github.com/morphcheck/morphcheck/internal/cli/gctuning" // for its effect
 	"github.com/morphcheck/morphcheck/internal/provider"
 	"github.com/morphcheck/morphcheck/internal/version"
 )
@@ -20,9 +20,6 @@ func main() {
 	if *showVersion {
 		fmt.Println("terraform-provider-morph", version.String())
 		return
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // values live for one call, and the heap is small
 	}
 	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER")+os.Getenv("TF_LOG_SDK") == "" {
 		_ = os.Setenv("TF_LOG_SDK", "off") // or every call is traced, for Terraform to parse and throw away

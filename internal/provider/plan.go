@@ -2,15 +2,12 @@ package provider
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/provider/kube"
-	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/plan"
 )
 
@@ -58,9 +55,6 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		} else if t.isPatch {
 			config.block = config.block.with(patchManager, tftypes.NewValue(tftypes.String, tftypes.UnknownValue))
 		}
-		if !prior.exists() {
-			change.Planned.Object = withUnsetBlocksUntyped(change.Planned.Object)
-		}
 		resp.PlannedPrivate = change.Planned.Private
 		resp.PlannedState, err = t.encode(config.block, change.Planned.Object)
 		return err
@@ -97,43 +91,4 @@ func (s *server) previewAdoption(ctx context.Context, config resource) diag.List
 		found = append(found, removals...)
 	}
 	return found
-}
-
-// withUnsetBlocksUntyped leaves the type of each unknown block of a new object to apply, but for
-// status, which configurations read. Most of a plan's time is Terraform's walks over such types.
-func withUnsetBlocksUntyped(object tftypes.Value) tftypes.Value {
-	block := attributesOf(object)
-	if len(block) == 0 {
-		return object
-	}
-	block = maps.Clone(block)
-	for name, value := range block {
-		if name != "status" {
-			block[name] = untyped(value)
-		}
-	}
-	return tfvalue.ObjectOf(block)
-}
-
-// untyped leaves a known list or map alone, since all its elements must have one type.
-func untyped(value tftypes.Value) tftypes.Value {
-	switch t := value.Type(); {
-	case value.IsNull() || t.Is(tftypes.String) || t.Is(tftypes.Number) || t.Is(tftypes.Bool):
-		return value
-	case !value.IsKnown():
-		return tftypes.NewValue(tftypes.DynamicPseudoType, tftypes.UnknownValue)
-	case t.Is(tftypes.Tuple{}):
-		items := slices.Clone(as[[]tftypes.Value](value))
-		for i, item := range items {
-			items[i] = untyped(item)
-		}
-		return tfvalue.TupleOf(items)
-	case t.Is(tftypes.Object{}):
-		block := maps.Clone(attributesOf(value))
-		for name, attribute := range block {
-			block[name] = untyped(attribute)
-		}
-		return tfvalue.ObjectOf(block)
-	}
-	return value
 }

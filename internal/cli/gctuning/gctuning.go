@@ -2,7 +2,7 @@
 // Nearly all that a run allocates is a document's parse, and is garbage at once. A high
 // GC percent would do the same, but would multiply the memory of a large input.
 //
-// The command imports it for its effect. With few imports of its own it starts before
+// Both programs import it for its effect. With few imports of its own it starts before
 // the large libraries, whose start-up would otherwise cause a collection.
 package gctuning
 
