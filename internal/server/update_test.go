@@ -61,6 +61,7 @@ var updates = []struct{ name, old, new, want string }{
 	{"a key turns null", deployment("", "image: a, ports: [{name: a, containerPort: 80}]"), deployment("", nullKey), ""},
 	{"a null is no emptied object", deployment("", "image: a, lifecycle: {preStop: {exec: {command: [a]}}}"), deployment("", "image: a, lifecycle: {preStop: {exec: {command: null}}}"),
 		"error required spec.template.spec.containers[0].lifecycle.preStop.exec.command"},
+	{"an empty key", pod(`imagePullSecrets: [{name: ""}],`, "a"), pod(`imagePullSecrets: [{name: ""}],`, "'a:2'"), ""},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},

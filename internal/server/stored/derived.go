@@ -52,7 +52,7 @@ func StaleDefaults(object, owned, request *tree.Value, kind *kinds.Kind) []diag.
 			ownedItems, _ := byIdentity(owned, node)
 			requested, _ := byIdentity(request, node)
 			for i, item := range object.Items() {
-				identity, _ := node.ItemIdentity(item)
+				identity, _ := identityOf(item, node)
 				walk(item, ownedItems[identity], requested[identity], node.Items, append(path, diag.Index(i)))
 			}
 		}

@@ -194,7 +194,7 @@ func (a Apply) mergeItems(list *tree.Value, side mergeSide, node *kinds.Node) *t
 	before := map[string][]*tree.Value{}
 	var others []*tree.Value
 	for _, item := range side.old.Items() {
-		switch identity, _ := node.ItemIdentity(item); {
+		switch identity, _ := identityOf(item, node); {
 		case requested[identity] != nil:
 			before[identity], others = append(before[identity], others...), nil
 		case owned[identity] == nil && complete && ownedComplete:
@@ -203,7 +203,7 @@ func (a Apply) mergeItems(list *tree.Value, side mergeSide, node *kinds.Node) *t
 	}
 	items := make([]*tree.Value, 0, list.Len())
 	for i, item := range list.Items() {
-		identity, _ := node.ItemIdentity(item)
+		identity, _ := identityOf(item, node)
 		below := mergeSide{old: old[identity], owned: owned[identity], writtenBefore: writtenBefore[identity]}
 		if written := side.written.Items(); i < len(written) {
 			below.written = written[i]
@@ -225,11 +225,21 @@ func hasNullKey(item *tree.Value, list *kinds.Node) bool {
 func byIdentity(list *tree.Value, node *kinds.Node) (items map[string]*tree.Value, complete bool) {
 	items, complete = make(map[string]*tree.Value, list.Len()), !list.IsUnknown()
 	for _, item := range list.Items() {
-		if identity, known := node.ItemIdentity(item); known {
+		if identity, known := identityOf(item, node); known {
 			items[identity] = item
 		} else {
 			complete = false
 		}
 	}
 	return items, complete
+}
+
+// identityOf takes an empty key of a built-in list for an absent one, as it is stored.
+func identityOf(item *tree.Value, list *kinds.Node) (identity string, known bool) {
+	for _, key := range list.ListKeys {
+		if IsDropped(item.Get(key), list.Items, key) {
+			item = item.Without(key)
+		}
+	}
+	return list.ItemIdentity(item)
 }
