@@ -59,9 +59,6 @@ var serverMetadata = []string{
 	"creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
 }
 
-// IsServerMetadata reports whether only the server sets this field of metadata.
-func IsServerMetadata(key string) bool { return slices.Contains(serverMetadata, key) }
-
 // WithoutBookkeeping drops the annotations that kubectl and the built-in controllers
 // leave on an object that was exported.
 func WithoutBookkeeping(resource *tree.Value) *tree.Value {

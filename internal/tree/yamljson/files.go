@@ -2,7 +2,6 @@ package yamljson
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 )
@@ -26,11 +25,6 @@ func IsFile(fsys fs.FS, name string, entry fs.DirEntry) bool {
 // ReadFile returns a file of fsys as Text would.
 func (b *Buffer) ReadFile(fsys fs.FS, name string) ([]byte, error) {
 	return b.readAndClose(fsys.Open(name))
-}
-
-// ReadPath returns a file of this machine as Text would.
-func (b *Buffer) ReadPath(name string) ([]byte, error) {
-	return b.readAndClose(os.Open(name))
 }
 
 func (b *Buffer) readAndClose(file fs.File, err error) ([]byte, error) {
