@@ -67,11 +67,13 @@ type tally struct {
 // add judges an update twice: against the old manifest, and against the server's export of it.
 func (s *tally) add(t *testing.T, suite *Suite, request Request, answer Answer) {
 	found := suite.Judge(request)
-	fault := Disagreement(answer, found)
-	if request.Old = answer.Export; fault == "" && request.Old != nil {
+	fault, limit := Disagreement(answer, found), knownLimit(answer)
+	if request.Old = answer.Export; request.Old != nil && (fault == "" || !found.HasErrors() && needsExport(answer)) {
 		found = suite.Judge(request)
-		if fault = Disagreement(answer, found); fault != "" {
-			request.History += "; against the export"
+		if againstExport := Disagreement(answer, found); againstExport != "" {
+			fault, request.History = againstExport, request.History+"; against the export"
+		} else if fault != "" {
+			found, limit = nil, "only an export shows it"
 		}
 	}
 	s.Lock()
@@ -86,7 +88,7 @@ func (s *tally) add(t *testing.T, suite *Suite, request Request, answer Answer) 
 	if len(answer.Warnings) > 0 {
 		s.warned++
 	}
-	switch limit := knownLimit(answer); {
+	switch {
 	case fault == "":
 		s.agreed++
 	case limit != "" && !found.HasErrors(): // nothing excuses an error for what the server accepts
@@ -94,6 +96,13 @@ func (s *tally) add(t *testing.T, suite *Suite, request Request, answer Answer) 
 	default:
 		t.Errorf("%s: %s", request.History, fault)
 	}
+}
+
+// needsExport reports a refusal that hangs on what no manifest shows: the address that a
+// Service was given, or that a claim is not bound, as none is on this server.
+func needsExport(answer Answer) bool {
+	return strings.Contains(answer.Apply, "may not change once set") && strings.Contains(answer.Apply, "spec.clusterIPs[") ||
+		strings.Contains(answer.Apply, "for bound claims")
 }
 
 // knownLimit names the limit, if any, that explains why a refusal cannot be foreseen.
