@@ -32,6 +32,10 @@ func claim(spec string) string {
 func pod(spec, image string) string {
 	return in.Object("v1 Pod", "spec: {"+spec+" containers: [{name: a, image: "+image+"}]}")
 }
+func autoscaler(policies string) string {
+	return in.Object("autoscaling/v2 HorizontalPodAutoscaler",
+		"spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, maxReplicas: 2, behavior: {scaleUp: {policies: "+policies+"}}}")
+}
 
 var thingCRD = in.CRD(`{type: object, properties: {
 	size: {type: integer, default: 1, x-kubernetes-validations: [{rule: "self >= oldSelf"}]},
@@ -67,6 +71,10 @@ var updates = []struct{ name, old, new, want string }{
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
 	{"another spelling", job("", "image: a, resources: {limits: {cpu: 1000m}}"), job("", "image: a, resources: {limits: {cpu: 1}}"), ""},
 	{"a Pod's image", pod("tolerations: [{key: a, operator: Exists}],", "a"), pod("tolerations: [{key: a, operator: Exists}],", "'a:2'"), ""},
+	{"a toleration that displaces the added ones", pod("", "a"), pod("tolerations: [{operator: Exists}],", "a"), "error immutable spec.tolerations"},
+	{"a toleration beside the added ones", pod("", "a"), pod("tolerations: [{key: a, operator: Exists}],", "a"), ""},
+	{"a struct of zeros goes", pod("", "a, lifecycle: {preStop: {sleep: {seconds: 0}}}"), pod("", "a"), "error immutable spec.containers[0].lifecycle"},
+	{"an emptied list takes no default", autoscaler("[{type: Pods, value: 1, periodSeconds: 1}]"), autoscaler("[]"), "error required spec.behavior.scaleUp.policies"},
 	{"a claim's class", claim("storageClassName: a, resources: {requests: {storage: 1Gi}}"), claim("storageClassName: b, resources: {requests: {storage: 1Gi}}"), "error immutable spec.storageClassName"},
 	{"an address is kept", service("clusterIP: None, ports: [{port: 80}]"), service("ports: [{port: 80}]"), ""},
 	{"a Service turns headless", service("ports: [{port: 80}]"), service("clusterIP: None, ports: [{port: 80}]"), "error immutable spec.clusterIP"},

@@ -40,7 +40,8 @@ func autoscalingRules(t table) {
 	t.add("autoscaling.v2.HPAScalingRules", optional("stabilizationWindowSeconds", between(0, 3600)),
 		optional("selectPolicy", oneOf("Max", "Min", "Disabled")), optional("tolerance", nonNegativeAmount),
 		whole(func(c cursor) {
-			if policies := c.get("policies"); policies.exists() { // only an absent list takes the default
+			// Only an absent list takes the default, which the object of an update has already.
+			if policies := c.get("policies"); policies.exists() || !c.isCreate() {
 				policies.require("")
 			}
 		}))

@@ -51,9 +51,14 @@ func (ch change) firstDifference(allows func(change) bool) (change, bool) {
 	case isSet == wasSet || !ch.pointer && !ch.was.pointer:
 		return ch.differentField(allows)
 	}
-	// A struct came or went. That is no change if all that it holds is allowed.
-	_, found := ch.differentField(allows)
-	return ch, found || ch.value.Len()+ch.was.value.Len() == 0 || allows == nil
+	// A struct came or went. That is a change, unless it is there only for what is allowed.
+	holdsAllowed := false
+	_, found := ch.differentField(func(field change) bool {
+		isAllowed := allows != nil && allows(field)
+		holdsAllowed = holdsAllowed || isAllowed
+		return isAllowed
+	})
+	return ch, found || !holdsAllowed
 }
 
 func (ch change) schema() *kinds.Node {

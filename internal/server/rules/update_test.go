@@ -78,6 +78,7 @@ func TestAnUnknownValueIsNoChange(t *testing.T) {
 		for _, variant := range variants(old.Without("apiVersion", "kind"), hide) {
 			variant = variant.With("apiVersion", old.Get("apiVersion")).With("kind", old.Get("kind"))
 			assert.NoError(t, judgeUpdate(t, newest(), old, variant).Err())
+			assert.NoError(t, judgeUpdate(t, newest(), variant, old).Err(), "in the base")
 		}
 	}
 }

@@ -87,9 +87,13 @@ func podSpecOfPod(spec *goStruct) {
 	for _, list := range [...]string{"containers", "initContainers"} {
 		spec.editEach(list, func(container *goStruct) {
 			container.edit("resources", func(resources *goStruct) { resources.fillEntries("requests", resources.Get("limits")) })
-			if spec.Get("hostNetwork").IsTrue() {
-				container.editEach("ports", func(port *goStruct) { port.fill("hostPort", port.Get("containerPort")) })
-			}
+			container.editEach("ports", func(port *goStruct) {
+				if onHost := spec.Get("hostNetwork"); onHost.IsUnknown() {
+					port.fill("hostPort", onHost)
+				} else if onHost.IsTrue() {
+					port.fill("hostPort", port.Get("containerPort"))
+				}
+			})
 		})
 	}
 }
@@ -189,7 +193,9 @@ func scalingRules(s *goStruct) {
 	for _, direction := range constantDefaults()[s.node.Definition].Fields() {
 		s.edit(direction.Key, func(rules *goStruct) {
 			for _, field := range direction.Value.Fields() {
-				rules.fill(field.Key, field.Value)
+				if rules.Get(field.Key).Kind() != tree.List { // an empty one stays, and is refused
+					rules.fill(field.Key, field.Value)
+				}
 			}
 		})
 	}

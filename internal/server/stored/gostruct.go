@@ -85,6 +85,9 @@ func (s *goStruct) fillEntries(key string, from *tree.Value) {
 	if len(missing) > 0 {
 		s.set(key, entries.WithFields(append(entries.Fields()[:entries.Len():entries.Len()], missing...)))
 	}
+	if from.IsUnknown() || from.IsOpen() {
+		s.set(key, entries.WithFields(s.Get(key).Fields()).AsOpen())
+	}
 }
 
 func text(s string) *tree.Value   { return tree.NewString(s, tree.Pos{}) }

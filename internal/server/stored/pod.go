@@ -101,7 +101,7 @@ func WithNodeTolerations(pod *tree.Value) *tree.Value {
 				With("effect", text("NoExecute")).With("tolerationSeconds", integer(300)))
 		}
 	}
-	if len(items) == list.Len() || list.HasUnknown() || pod.Get("spec").Kind() != tree.Object {
+	if spec := pod.Get("spec"); len(items) == list.Len() || list.IsUnknown() || spec.Kind() != tree.Object || list == nil && spec.IsOpen() {
 		return pod
 	}
 	return pod.With("spec", pod.Get("spec").With("tolerations", tree.NewList(items, list.Pos())))

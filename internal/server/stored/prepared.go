@@ -61,6 +61,8 @@ func dataSourceTwins(spec *goStruct) {
 	source, reference := spec.Get("dataSource"), spec.Get("dataSourceRef")
 	switch from := source.Get("apiGroup").Text() + "/" + source.Get("kind").Text(); {
 	case source.HasUnknown() || reference.HasUnknown():
+		spec.fill("dataSource", tree.NewUnknown(tree.Pos{}))
+		spec.fill("dataSourceRef", tree.NewUnknown(tree.Pos{}))
 	case !reference.IsNull():
 		spec.fill("dataSource", when(reference.Get("namespace").Text() == "", reference.Without("namespace")))
 	case from == "/PersistentVolumeClaim" || from == "snapshot.storage.k8s.io/VolumeSnapshot":

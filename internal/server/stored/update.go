@@ -27,6 +27,9 @@ func NewBase(resource *tree.Value, kind *kinds.Kind) Base {
 		base.owned = ownedInExport(resource, kind)
 	} else {
 		base.Object = Created(resource, kind)
+		if kind.Is("", "Pod") {
+			base.Object = WithNodeTolerations(base.Object) // the plugin is on by default
+		}
 	}
 	if status := resource.Get("status"); status.Len() > 0 && kind.StatusSubresource {
 		base.Object = base.Object.With("status", SchemaDefaults(status, kind.Root.Field("status")))
