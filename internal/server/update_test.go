@@ -47,6 +47,8 @@ var thingCRD = in.CRD(`{type: object, properties: {
 
 const nullKey = "image: a, ports: [{name: a, containerPort: 80, protocol: null}]"
 
+const sleepless = "a, lifecycle: {preStop: {sleep: {seconds: 0}}}"
+
 // updates are played here, and against a real server by the acceptance test.
 var updates = []struct{ name, old, new, want string }{
 	{"a default written out", deployment("", "image: a"), deployment("replicas: 1, strategy: {type: RollingUpdate},", "image: a"), ""},
@@ -73,7 +75,7 @@ var updates = []struct{ name, old, new, want string }{
 	{"a Pod's image", pod("tolerations: [{key: a, operator: Exists}],", "a"), pod("tolerations: [{key: a, operator: Exists}],", "'a:2'"), ""},
 	{"a toleration that displaces the added ones", pod("", "a"), pod("tolerations: [{operator: Exists}],", "a"), "error immutable spec.tolerations"},
 	{"a toleration beside the added ones", pod("", "a"), pod("tolerations: [{key: a, operator: Exists}],", "a"), ""},
-	{"a struct of zeros goes", pod("", "a, lifecycle: {preStop: {sleep: {seconds: 0}}}"), pod("", "a"), "error immutable spec.containers[0].lifecycle"},
+	{"a struct of zeros comes", pod("", "a"), pod("", sleepless), "error immutable spec.containers[0].lifecycle"},
 	{"an emptied list takes no default", autoscaler("[{type: Pods, value: 1, periodSeconds: 1}]"), autoscaler("[]"), "error required spec.behavior.scaleUp.policies"},
 	{"a claim's class", claim("storageClassName: a, resources: {requests: {storage: 1Gi}}"), claim("storageClassName: b, resources: {requests: {storage: 1Gi}}"), "error immutable spec.storageClassName"},
 	{"an address is kept", service("clusterIP: None, ports: [{port: 80}]"), service("ports: [{port: 80}]"), ""},
@@ -109,6 +111,15 @@ func TestUpdates(t *testing.T) {
 		request := server.Request{Object: object, Old: in.Value(t, u.old), Kind: in.Kind(t, in.Registry(t, "1.34", thingCRD), object)}
 		assert.Equal(t, u.want, in.Outcome(slices.DeleteFunc(new(server.Server).Judge(t.Context(), request), isServerWarning)), u.name)
 	}
+}
+
+func TestAFieldLeavesAPodOnlyIfItsManifestHadIt(t *testing.T) {
+	written := pod("", sleepless)
+	assert.Equal(t, "error immutable spec.containers[0].lifecycle", judge(t, client.Kubectl, written, pod("", "a")))
+
+	// Without managedFields, a webhook may have added it.
+	export := strings.Replace(written, "{name: a}", "{name: a, resourceVersion: '1'}", 1)
+	assert.Empty(t, judge(t, client.Kubectl, export, pod("", "a")))
 }
 
 func TestTheClientDecidesWhatAnUpdateKeeps(t *testing.T) {
