@@ -68,7 +68,9 @@ func (e *exchange) checkServerFields() {
 		refuse("managedFields")
 	}
 	if version := metadata.Get("resourceVersion").Text(); version != "" {
-		if _, err := strconv.ParseUint(version, 10, 64); err != nil || e.base.Object != nil && !isStored("resourceVersion") {
+		number, err := strconv.ParseUint(version, 10, 64)
+		isCondition := e.base.Object != nil && (number != 0 || !e.Kind.Builtin) // most built-in kinds take 0 for any version
+		if err != nil || isCondition && !isStored("resourceVersion") {
 			refuse("resourceVersion")
 		}
 	}

@@ -49,6 +49,8 @@ const nullKey = "image: a, ports: [{name: a, containerPort: 80, protocol: null}]
 
 const sleepless = "a, lifecycle: {preStop: {sleep: {seconds: 0}}}"
 
+var graceful = in.Object("v1 ConfigMap", "metadata: {name: a, deletionGracePeriodSeconds: 30}")
+
 // updates are played here, and against a real server by the acceptance test.
 var updates = []struct{ name, old, new, want string }{
 	{"a default written out", deployment("", "image: a"), deployment("replicas: 1, strategy: {type: RollingUpdate},", "image: a"), ""},
@@ -84,6 +86,9 @@ var updates = []struct{ name, old, new, want string }{
 	{"a load balancer's fields go", service("type: LoadBalancer, ports: [{port: 80}]"), service("ports: [{port: 80}]"), ""},
 	{"an address goes", service("ports: [{port: 80}]"), service("type: ExternalName, externalName: a.example.com"), ""},
 	{"a sealed Secret", in.Object("v1 Secret", "immutable: true, stringData: {a: b}"), in.Object("v1 Secret", "immutable: true, data: {a: Yg==}"), ""},
+	{"a grace period stays", graceful, graceful, ""},
+	{"a grace period changes", graceful, strings.Replace(graceful, "30", "5", 1), "error value metadata.deletionGracePeriodSeconds"},
+	{"version 0 is no condition", in.Object("v1 ConfigMap", ""), in.Object("v1 ConfigMap", "metadata: {name: a, resourceVersion: '0'}"), ""},
 	{"oldSelf", thing("size: 3"), thing("size: 2"), "error cel spec.size"},
 	{"oldSelf sees a default", thing("size: 3, note: a"), thing("note: a"), "error cel spec.size"},
 	{"an emptied map", thing("tags: {a: b}"), thing("tags: {}"), "error type spec.tags"},
@@ -174,7 +179,16 @@ func TestAUidIsAConditionOnTheStoredObject(t *testing.T) {
 	assert.Contains(t, judge(t, client.Kubectl, plain, withUID("a")), "metadata.uid")
 }
 
+func TestVersionZeroIsAConditionOnlyForACustomResource(t *testing.T) {
+	at := func(object, version string) string {
+		return strings.Replace(object, "{name: a}", "{name: a, resourceVersion: '"+version+"'}", 1)
+	}
+	plain := in.Object("v1 ConfigMap", "")
+	assert.Empty(t, judge(t, client.Kubectl, at(plain, "7"), at(plain, "0")))
+	assert.Equal(t, "error value metadata.resourceVersion", judge(t, client.Kubectl, at(plain, "7"), at(plain, "6")))
+	assert.Equal(t, "error value metadata.resourceVersion", judge(t, client.Kubectl, at(thing(""), "7"), at(thing(""), "0"), thingCRD))
+}
+
 func TestAnUpdateCannotStartADeletion(t *testing.T) {
-	deleted := in.Object("v1 ConfigMap", "metadata: {name: a, deletionGracePeriodSeconds: 30}")
-	assert.Equal(t, "error value metadata.deletionGracePeriodSeconds", judge(t, client.Kubectl, in.Object("v1 ConfigMap", ""), deleted))
+	assert.Equal(t, "error value metadata.deletionGracePeriodSeconds", judge(t, client.Kubectl, in.Object("v1 ConfigMap", ""), graceful))
 }

@@ -214,11 +214,13 @@ func (r *run) keepsGeneration() bool {
 }
 
 // checkServerMetadata reports the server's own fields, which an update cannot be the first to set.
+// Nor can it change a grace period.
 func (c cursor) checkServerMetadata(update Update) {
 	const uuidLength = 36
 	for _, key := range [...]string{"uid", "deletionTimestamp", "deletionGracePeriodSeconds"} {
-		value := update.Written.Dig("metadata", key)
-		if value.IsNull() || value.IsUnknown() || !update.Old.Dig("metadata", key).IsNull() {
+		value, held := update.Written.Dig("metadata", key), update.Old.Dig("metadata", key)
+		isChanged := key == "deletionGracePeriodSeconds" && !held.IsUnknown() && !tree.Equal(value, held)
+		if value.IsNull() || value.IsUnknown() || !held.IsNull() && !isChanged {
 			continue
 		}
 		// Where the base names no uid, the server has made one, and any UUID may be it.
