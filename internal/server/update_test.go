@@ -49,6 +49,8 @@ const nullKey = "image: a, ports: [{name: a, containerPort: 80, protocol: null}]
 
 const sleepless = "a, lifecycle: {preStop: {sleep: {seconds: 0}}}"
 
+var ownedJob = strings.Replace(job("", "image: a"), "template: {", "template: {metadata: {ownerReferences: [{}]}, ", 1)
+
 var graceful = in.Object("v1 ConfigMap", "metadata: {name: a, deletionGracePeriodSeconds: 30}")
 
 // updates are played here, and against a real server by the acceptance test.
@@ -63,6 +65,11 @@ var updates = []struct{ name, old, new, want string }{
 	{"a null entry is an empty one", in.Object("v1 ConfigMap", "immutable: true, data: {a: null}"), in.Object("v1 ConfigMap", "immutable: true, data: {a: ''}"), ""},
 	{"an item whose key has a zero default", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "containers:", "imagePullSecrets: [{}], containers:", 1), ""},
 	{"an item with no key", in.Object("v1 ServiceAccount", ""), in.Object("v1 ServiceAccount", "secrets: [{}]"), "error required secrets[0]"},
+	{"an item with a null key", in.Object("v1 ServiceAccount", ""), in.Object("v1 ServiceAccount", "secrets: [{name: null}]"), ""},
+	{"two items with null keys", in.Object("v1 ServiceAccount", ""), in.Object("v1 ServiceAccount", "secrets: [{name: null}, {name: null}]"), "error value secrets[1]"},
+	{"two items with zero defaults", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "containers:", "imagePullSecrets: [{}, {}], containers:", 1),
+		"error value spec.template.spec.imagePullSecrets[1]"},
+	{"an item with a zero default stays", ownedJob, ownedJob, ""},
 	{"a key of stringData stays", in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {username: a}"), in.Object("v1 Secret", "type: kubernetes.io/basic-auth, stringData: {b: c}"), ""},
 	{"a generateName that is checked again", in.Object("v1 ConfigMap", ""), in.Object("v1 ConfigMap", "metadata: {name: a, generateName: A_}"), "error value metadata.generateName"},
 	{"a generateName that is not", deployment("", "image: a"), strings.Replace(deployment("", "image: a"), "{name: a}", "{name: a, generateName: A_}", 1), ""},

@@ -151,7 +151,7 @@ func (w *walker) list(v *tree.Value, node *kinds.Node) *tree.Value {
 	if node.Shape == kinds.Any && !node.PreserveUnknown {
 		items = node // below "additionalProperties: true", objects are pruned at any depth
 	}
-	v = v.MapItems(func(i int, item *tree.Value) *tree.Value {
+	fitted := v.MapItems(func(i int, item *tree.Value) *tree.Value {
 		w.Push(diag.Index(i))
 		defer w.Pop()
 		if item.IsNull() && refusesNull(items) && !w.inDroppedStatus() {
@@ -159,8 +159,8 @@ func (w *walker) list(v *tree.Value, node *kinds.Node) *tree.Value {
 		}
 		return w.value(item, items)
 	})
-	w.distinctItems(v, node)
-	return v
+	w.distinctItems(fitted, v, node)
+	return fitted
 }
 
 func refusesNull(item *kinds.Node) bool {

@@ -11,7 +11,7 @@ import (
 )
 
 // distinctItems checks that the items of a set or a keyed list can be told apart.
-func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
+func (w *walker) distinctItems(list, written *tree.Value, node *kinds.Node) {
 	if node.ListType != "set" && !node.IsKeyed() {
 		return
 	}
@@ -26,10 +26,13 @@ func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
 			report(diag.CodeType, "is null, but the list's items must be told apart").Below(diag.Index(i)).WithHelp("give it a value, or remove the item")
 			continue
 		}
-		if lacksKeys(item, node) {
-			if node.GoTyped && !hasZeroDefault(node) { // a CRD must require its keys or give them defaults
-				report(diag.CodeRequired, "the item needs %s, which tells it from the others", keyNames(node)).Below(diag.Index(i))
-			}
+		isKeyless := lacksKeys(item, node)
+		hasNullKey := isKeyless && !w.OmitNulls && hasAnyKey(written.Items()[i], node) // apply takes a null for a key
+		switch {
+		case isKeyless && !node.GoTyped: // a CRD must require its keys or give them defaults
+			continue
+		case isKeyless && !hasNullKey && !hasZeroDefault(node):
+			report(diag.CodeRequired, "the item needs %s, which tells it from the others", keyNames(node)).Below(diag.Index(i))
 			continue
 		}
 		if list.Len() == 1 {
@@ -39,6 +42,9 @@ func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
 			item = stored.SchemaDefaults(item, node.Items)
 		}
 		identity, known := node.ItemIdentity(item)
+		if isKeyless && !hasNullKey {
+			identity = "" // the zero value, which is not null
+		}
 		switch first, repeated := seen[identity]; {
 		case !known:
 		case !repeated:
@@ -54,6 +60,10 @@ func (w *walker) distinctItems(list *tree.Value, node *kinds.Node) {
 func lacksKeys(item *tree.Value, list *kinds.Node) bool {
 	return list.IsKeyed() && !item.IsUnknown() && !item.IsOpen() &&
 		!slices.ContainsFunc(list.ListKeys, func(key string) bool { return !list.KeyOf(item, key).IsNull() })
+}
+
+func hasAnyKey(item *tree.Value, list *kinds.Node) bool {
+	return slices.ContainsFunc(list.ListKeys, func(key string) bool { return item.Get(key) != nil })
 }
 
 // hasZeroDefault reports whether the server's schema gives a key of a built-in list its

@@ -237,10 +237,10 @@ func byIdentity(list *tree.Value, node *kinds.Node) (items map[string]*tree.Valu
 	return items, complete
 }
 
-// identityOf takes an empty key of a built-in list for an absent one, as it is stored.
+// identityOf takes an empty key of a built-in list for an absent one, since they are stored alike.
 func identityOf(item *tree.Value, list *kinds.Node) (identity string, known bool) {
 	for _, key := range list.ListKeys {
-		if IsDropped(item.Get(key), list.Items, key) {
+		if list.GoTyped && Omitted(item.Get(key), list.Items, key) {
 			item = item.Without(key)
 		}
 	}
