@@ -107,7 +107,10 @@ func TestTheCorpusGoesThroughHCL(t *testing.T) {
 		checked := results(t, "", append(flags, module)...)
 		assert.Len(t, checked, len(files)-nameless, project)
 		for _, result := range checked {
-			assert.Equal(t, "valid", result.Status, "%s: %v", project, result.Diagnostics)
+			// Examples that share a name collide once they are in one module.
+			collides := slices.ContainsFunc(result.Diagnostics, func(d jsonDiagnostic) bool { return d.Code == "duplicate-resource" })
+			mistaken := slices.ContainsFunc(result.Diagnostics, func(d jsonDiagnostic) bool { return d.Severity == "error" && d.Code != "duplicate-resource" })
+			assert.True(t, result.Status == "valid" || collides && !mistaken, "%s: %v", project, result.Diagnostics)
 		}
 	}
 }
@@ -120,13 +123,20 @@ func TestTheCorpusDoesNotDifferFromItself(t *testing.T) {
 	}
 }
 
+// endsInNewline is false for a file whose mutants may lack the newline that kubectl gives its last block scalar.
+func endsInNewline(t *testing.T, file string) bool {
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	return strings.HasSuffix(string(text), "\n")
+}
+
 func TestAValidMutantDiffersFromItsOriginAtItsEdit(t *testing.T) {
 	lastStep := regexp.MustCompile(`(\["[^"]*"\]|\[\d+\]|\.?[\w-]+)$`)
 	for _, project := range testcorpus.Projects(t) {
 		sides := t.TempDir()
 		edits := map[string]string{}
 		for _, row := range testcorpus.Rows(t, project) {
-			if row.Verdict == "valid" && row.Edit != "" {
+			if row.Verdict == "valid" && row.Edit != "" && endsInNewline(t, filepath.Join(project, row.Origin)) {
 				_, edits[filepath.Base(row.File)], _ = strings.Cut(row.Edit, " at ")
 				for side, source := range map[string]string{"old": row.Origin, "new": row.File} {
 					text, err := os.ReadFile(filepath.Join(project, source))
@@ -150,6 +160,9 @@ func TestAValidMutantDiffersFromItsOriginAtItsEdit(t *testing.T) {
 				// An edit to a list's key shows as its item, and a default may follow from a sibling.
 				parent := lastStep.ReplaceAllString(edits[name], "")
 				near := strings.HasPrefix(field.Path, parent) || strings.HasPrefix(edits[name], field.Path)
+				if label, isLabel := strings.CutPrefix(edits[name], "spec.template.metadata.labels"); isLabel && strings.HasPrefix(name, "replicationcontroller") {
+					near = near || field.Path == "metadata.labels"+label || field.Path == "spec.selector"+label // their defaults
+				}
 				assert.True(t, near || name != filepath.Base(resource.Old.File), "%s %s: edited %s, shown %s", project, name, edits[name], field.Path)
 			}
 		}
