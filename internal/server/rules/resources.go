@@ -50,7 +50,7 @@ func containerResourceName(c cursor) {
 func amount(c cursor) {
 	quantity := c.quantity()
 	c.expect(quantity.Sign() >= 0, "at least 0")
-	if name := c.name(); isExtended(name) && !strings.HasPrefix(name, "requests.") || isObjectCount(name) {
+	if name := c.name(); isExtended(name) && isQualifiedName(name) && !strings.HasPrefix(name, "requests.") || isObjectCount(name) {
 		c.expect(quantity.MilliValue()%1000 == 0, "a whole number")
 	}
 }

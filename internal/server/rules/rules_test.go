@@ -72,6 +72,8 @@ func TestRules(t *testing.T) {
 		{metadata(`name: a, resourceVersion: "7"`), ""},
 		{object("bakery.example.com/v1 Order", "metadata: {name: a, finalizers: [mine]}"), `warning: metadata.finalizers[0]: is "mine", but should have a prefix`},
 		{object("v1 Namespace", "metadata: {name: a, namespace: NOT_CHECKED}"), ""},
+		{object("v1 Node", "status: {capacity: {example.com/gpu: 0.5}}"), `status.capacity["example.com/gpu"]: is 0.5, but must be a whole number`},
+		{object("v1 Node", "status: {capacity: {gpu/: 0.5}}"), ""},
 		{object("v1 Namespace", "metadata: {name: a.b}"), "metadata.name: is"},
 		{object("rbac.authorization.k8s.io/v1 Role", `metadata: {name: "A:b_c"}`), ""},
 
