@@ -43,6 +43,13 @@ const (
 	CodeKustomize     Code = "kustomize"
 	CodeHelm          Code = "helm"
 	CodeDuplicate     Code = "duplicate-resource"
+	CodeFlux          Code = "flux"
+	CodeArgoCD        Code = "argo-cd"
+	CodeUnusedValue   Code = "unused-value"
+	CodeReference     Code = "reference"
+	CodeDataLoss      Code = "data-loss"
+	CodeCRDChange     Code = "crd-change"
+	CodeCannotWork    Code = "cannot-work"
 )
 
 // Position is a place in a file. Lines and columns count from 1, columns in

@@ -5,8 +5,8 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
-	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"

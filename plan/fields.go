@@ -9,7 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/planned"
+	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 

@@ -8,7 +8,7 @@ import (
 	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/planned"
+	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 

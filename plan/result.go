@@ -6,8 +6,8 @@ import (
 	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
-	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/morphcheck/morphcheck/internal/release"
+	"github.com/morphcheck/morphcheck/internal/bundle"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
@@ -55,7 +55,7 @@ func moveKubectlManifest(raw []byte, resourceType tftypes.Object) (tftypes.Value
 	if err := json.Unmarshal(raw, &source); err != nil {
 		return tftypes.Value{}, fmt.Errorf("the stored state cannot be read: %w", err)
 	}
-	manifests, err := release.Decode("yaml_body", source.Body)
+	manifests, err := bundle.Decode("yaml_body", source.Body)
 	if err == nil && len(manifests) == 0 {
 		err = errors.New("yaml_body holds no manifest")
 	}

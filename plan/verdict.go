@@ -7,8 +7,8 @@ import (
 	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/server/client"
-	"github.com/morphcheck/morphcheck/internal/server/planned"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -34,7 +34,7 @@ type objectInFile struct {
 
 type baseObject struct {
 	value *tree.Value
-	file  *input.File
+	file  *render.File
 	// isFromRevision is set if file is an older version of one that is checked.
 	isFromRevision bool
 }
@@ -55,7 +55,7 @@ func (r *Run) loadBase(paths []string) (*base, error) {
 	b := &base{objects: map[objectKey][]baseObject{}}
 	b.current = sync.OnceValue(func() map[objectInFile]bool {
 		objects := map[objectInFile]bool{}
-		_ = eachResource(r.files, func(file *input.File, resource *input.Resource) { // an unreadable file fails when it is judged
+		_ = eachResource(r.files, func(file *render.File, resource *render.Resource) { // an unreadable file fails when it is judged
 			objects[objectInFile{namespacedKeyOf(resource.Value), file.Absolute}] = true
 		})
 		return objects
@@ -84,7 +84,7 @@ func (b *base) read(paths []string, options Options, filters filters, schemas *l
 		return err
 	}
 	var broken []string
-	err = eachResource(files, func(file *input.File, resource *input.Resource) {
+	err = eachResource(files, func(file *render.File, resource *render.Resource) {
 		if resource.Value != nil && !resource.IsPatch {
 			b.add(baseObject{filters.withUnknowns(resource.Value), file, !options.FS.IsDisk()})
 		} else if resource.Found.HasErrors() {
@@ -92,7 +92,7 @@ func (b *base) read(paths []string, options Options, filters filters, schemas *l
 		}
 	})
 	if len(broken) > 0 {
-		b.notes = append(b.notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+input.SomeOf(broken))
+		b.notes = append(b.notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+render.SomeOf(broken))
 	}
 	return err
 }
@@ -118,7 +118,7 @@ func keyOf(value *tree.Value) objectKey {
 
 // find returns the object that a resource of a file updates, if any. It is
 // ambiguous if several differ, and the file's path does not choose among them.
-func (b *base) find(value *tree.Value, kind *kinds.Kind, file *input.File) (old *tree.Value, ambiguous bool) {
+func (b *base) find(value *tree.Value, kind *kinds.Kind, file *render.File) (old *tree.Value, ambiguous bool) {
 	if b == nil {
 		return nil, false
 	}
@@ -161,7 +161,7 @@ func areAlike(objects []baseObject) bool {
 
 // atSamePath returns the objects whose path below the base is how the file's own
 // path ends. Of those it keeps the ones that share the most folders with it.
-func atSamePath(objects []baseObject, file *input.File) []baseObject {
+func atSamePath(objects []baseObject, file *render.File) []baseObject {
 	var best []baseObject
 	most := 1
 	for _, object := range objects {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server/admission"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -109,7 +109,7 @@ func (r *Run) offer(controller *admission.Controller) []setting {
 		}
 	}
 	// A file that cannot be read fails when it is judged.
-	_ = eachResource(r.files, func(_ *input.File, resource *input.Resource) {
+	_ = eachResource(r.files, func(_ *render.File, resource *render.Resource) {
 		if !resource.IsPatch {
 			offer(resource.Value, resource.Root)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -16,13 +16,13 @@ const ignoreMark = "morphcheck:ignore"
 // comments finds the ignore comments that cover a resource's diagnostics: on the
 // line of the finding, of a field that holds it or of the resource, or just above one of those.
 type comments struct {
-	resource *input.Resource
+	resource *render.Resource
 	value    *tree.Value
 	// codes remembers what is ignored at each line, since many findings share one.
 	codes map[diag.Position][]string
 }
 
-func newComments(resource *input.Resource, value *tree.Value) comments {
+func newComments(resource *render.Resource, value *tree.Value) comments {
 	return comments{resource, value, map[diag.Position][]string{}}
 }
 

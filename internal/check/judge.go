@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
@@ -18,29 +18,29 @@ import (
 const reasonSkipFlag = "matches --skip"
 
 // decide gives the verdict on a resource.
-func (r *Run) decide(resource *input.Resource, judge input.Judge) input.Verdict {
+func (r *Run) decide(resource *render.Resource, judge render.Judge) render.Verdict {
 	switch {
 	case resource.Decide != nil:
 		verdict := resource.Decide(judge)
 		if verdict.Schema == nil && r.filters.skips(verdict.APIVersion, verdict.Kind) {
-			verdict.Skip, verdict.Reason, verdict.Diagnostics = input.OnRequest, reasonSkipFlag, nil
+			verdict.Skip, verdict.Reason, verdict.Diagnostics = render.OnRequest, reasonSkipFlag, nil
 		}
 		return verdict
 	case resource.Value == nil:
-		return input.Verdict{Reason: "it cannot be parsed", Diagnostics: resource.Found}
+		return render.Verdict{Reason: "it cannot be parsed", Diagnostics: resource.Found}
 	}
-	return judge(input.Request{Value: resource.Value, Found: resource.Found})
+	return judge(render.Request{Value: resource.Value, Found: resource.Found})
 }
 
 // origin is where a request comes from.
 type origin struct {
-	file *input.File
+	file *render.File
 	// root is the kustomization that built it, if any.
 	root string
 }
 
 // judge answers a request.
-func (r *Run) judge(from origin, request input.Request) input.Verdict {
+func (r *Run) judge(from origin, request render.Request) render.Verdict {
 	verdict := r.ask(from, request)
 	for i := 0; r.files.SetLater != nil && request.Client == nil && i < len(verdict.Diagnostics); i++ {
 		if found := &verdict.Diagnostics[i]; found.Code == diag.CodeRequired && found.Severity == diag.Error {
@@ -55,14 +55,14 @@ func (r *Run) judge(from origin, request input.Request) input.Verdict {
 	return verdict
 }
 
-func (r *Run) ask(from origin, request input.Request) input.Verdict {
+func (r *Run) ask(from origin, request render.Request) render.Verdict {
 	value := r.filters.withUnknowns(request.Value)
-	verdict := input.Verdict{APIVersion: shown(value, "apiVersion"), Kind: shown(value, "kind"), Value: value}
+	verdict := render.Verdict{APIVersion: shown(value, "apiVersion"), Kind: shown(value, "kind"), Value: value}
 	if value != request.Value {
 		verdict.Written = request.Value
 	}
 	if r.filters.skips(verdict.APIVersion, verdict.Kind) {
-		verdict.Skip, verdict.Reason = input.OnRequest, reasonSkipFlag
+		verdict.Skip, verdict.Reason = render.OnRequest, reasonSkipFlag
 		return verdict
 	}
 	var err error
@@ -88,7 +88,7 @@ func (r *Run) schemaOf(value *tree.Value) (*kinds.Handle, error) {
 	return handle, err
 }
 
-func (r *Run) clientOf(request input.Request) client.Client {
+func (r *Run) clientOf(request render.Request) client.Client {
 	if request.Client != nil {
 		return *request.Client
 	}
@@ -108,21 +108,21 @@ func kubectlFor(apply string) (client.Client, error) {
 	return client.Kubectl, fmt.Errorf("--apply %q: choose server or client", apply)
 }
 
-func (r *Run) withoutSchema(verdict input.Verdict, err error) input.Verdict {
+func (r *Run) withoutSchema(verdict render.Verdict, err error) render.Verdict {
 	var missing *kinds.LookupError
 	switch undefined := kinds.LacksOnlySchema(err); {
 	case undefined && r.options.AllowMissingSchemas:
-		verdict.Skip, verdict.Reason = input.NoSchema, "no CRD defines its kind"
+		verdict.Skip, verdict.Reason = render.NoSchema, "no CRD defines its kind"
 	case errors.As(err, &missing):
 		if undefined && missing.Suggestion == "" {
 			missing.Help = "get its schema with morphcheck pull-crds, pass its CRD with --crd, or skip such kinds with --allow-missing-schemas"
 		}
 		if undefined {
-			verdict.Skip = input.NoSchema
+			verdict.Skip = render.NoSchema
 		}
 		verdict.Reason, verdict.Diagnostics = missing.Message, diag.List{missing.Diagnostic}
 	default:
-		verdict.Skip, verdict.Reason = input.Unknown, err.Error()
+		verdict.Skip, verdict.Reason = render.Unknown, err.Error()
 	}
 	return verdict
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/render"
 )
 
 // A Review sees all results of a run before any is reported, and may drop their
@@ -17,7 +17,7 @@ type Review func(results []Result) []string
 // Report is Each for people: results are sorted by file and position, and a fault
 // that several kustomize roots share comes once. They may lack their values. Review may be nil.
 func (r *Run) Report(review Review, emit func(Result)) (Summary, error) {
-	if review == nil && !slices.ContainsFunc(r.files.Sorted(), func(file *input.File) bool { return file.IsBuilt }) {
+	if review == nil && !slices.ContainsFunc(r.files.Sorted(), func(file *render.File) bool { return file.IsBuilt }) {
 		return r.Each(emit)
 	}
 	var results []Result

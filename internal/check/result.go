@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
@@ -53,13 +53,13 @@ type Result struct {
 	// Baselined is the number of diagnostics that a baseline has taken away.
 	Baselined int
 
-	skip          input.Skip
+	skip          render.Skip
 	ambiguousBase bool
 }
 
 // LacksCRD reports whether the resource was skipped because no CRD defines its kind.
 func (result *Result) LacksCRD() bool {
-	return result.skip == input.NoSchema && result.Status == Skipped
+	return result.skip == render.NoSchema && result.Status == Skipped
 }
 
 // IsUnreadable reports whether the result stands for input that could not be read or built.
@@ -68,10 +68,10 @@ func (result *Result) IsUnreadable() bool {
 }
 
 // IsNotBuilt reports whether the result stands for a kustomization or a chart that could not be built offline.
-func (result *Result) IsNotBuilt() bool { return result.skip == input.NotBuilt }
+func (result *Result) IsNotBuilt() bool { return result.skip == render.NotBuilt }
 
 // IsSkippedOnRequest reports whether the resource matches --skip.
-func (result *Result) IsSkippedOnRequest() bool { return result.skip == input.OnRequest }
+func (result *Result) IsSkippedOnRequest() bool { return result.skip == render.OnRequest }
 
 // Diagnostic is a diagnostic with the text that it points at.
 type Diagnostic struct {
@@ -83,7 +83,7 @@ type Diagnostic struct {
 }
 
 // result turns the verdict on a resource into what is reported.
-func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
+func (r *Run) result(resource *render.Resource, verdict render.Verdict) Result {
 	result := Result{
 		File: resource.Pos.Position().File, Line: int(resource.Pos.Line),
 		APIVersion: verdict.APIVersion, Kind: verdict.Kind,
@@ -96,7 +96,7 @@ func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
 	if verdict.AmbiguousBase {
 		result.Reason = "judged as new, since the base has different objects of this name"
 	}
-	if verdict.Skip == input.NotForCluster {
+	if verdict.Skip == render.NotForCluster {
 		result.Status = Ignored
 	} else if verdict.Schema == nil {
 		result.Status = Skipped
@@ -109,7 +109,7 @@ func (r *Run) result(resource *input.Resource, verdict input.Verdict) Result {
 }
 
 // report adds to a result the diagnostics that neither a flag nor a comment drops.
-func (r *Run) report(result *Result, resource *input.Resource, found diag.List) {
+func (r *Run) report(result *Result, resource *render.Resource, found diag.List) {
 	if len(found) == 0 {
 		return
 	}

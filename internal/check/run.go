@@ -12,13 +12,13 @@ import (
 	"sync/atomic"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
-	"github.com/morphcheck/morphcheck/internal/check/input/helm"
-	"github.com/morphcheck/morphcheck/internal/check/input/kustomize"
-	"github.com/morphcheck/morphcheck/internal/check/input/plain"
-	"github.com/morphcheck/morphcheck/internal/check/input/tfinput"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/render/helm"
+	"github.com/morphcheck/morphcheck/internal/render/kustomize"
+	"github.com/morphcheck/morphcheck/internal/render/plain"
+	"github.com/morphcheck/morphcheck/internal/render/terraform"
 	"github.com/morphcheck/morphcheck/internal/server"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
@@ -33,7 +33,7 @@ type Options struct {
 	CRDs, Schemas       []string
 	KubernetesVersion   string
 	Skip, Ignore        []string
-	Exclude             []input.Glob
+	Exclude             []render.Glob
 	VarFiles            []string
 	AllowMissingSchemas bool
 	Placeholders        bool
@@ -70,14 +70,14 @@ type Options struct {
 	AllowAbsent bool
 	Stdin       io.Reader
 
-	pipes tfinput.Pipes
+	pipes terraform.Pipes
 }
 
 // Run is a prepared check.
 type Run struct {
 	options  Options
 	filters  filters
-	files    *input.Files
+	files    *render.Files
 	registry *kinds.Registry
 	base     *base
 	server   server.Server
@@ -87,7 +87,7 @@ type Run struct {
 // Prepare finds the files below paths and indexes all schemas. An error means
 // that the check cannot run.
 func Prepare(paths []string, options Options) (*Run, error) {
-	options.pipes = tfinput.Pipes{}
+	options.pipes = terraform.Pipes{}
 	r := &Run{options: options}
 	var err error
 	if r.filters, err = newFilters(options); err != nil {
@@ -114,24 +114,24 @@ func Prepare(paths []string, options Options) (*Run, error) {
 }
 
 // claimFiles finds the files below paths, and gives each to the first input that wants it.
-func claimFiles(paths []string, options Options, schemas *load.Catalog) (*input.Files, error) {
-	files, err := input.Find(paths, input.Search{FS: options.FS, Stdin: options.Stdin, Exclude: options.Exclude, AllowAbsent: options.AllowAbsent,
+func claimFiles(paths []string, options Options, schemas *load.Catalog) (*render.Files, error) {
+	files, err := render.Find(paths, render.Search{FS: options.FS, Stdin: options.Stdin, Exclude: options.Exclude, AllowAbsent: options.AllowAbsent,
 		Wants: func(name string) bool {
-			return yamljson.HasManifestExtension(name) || tfinput.IsCode(name) || kustomize.IsKustomization(name)
+			return yamljson.HasManifestExtension(name) || terraform.IsCode(name) || kustomize.IsKustomization(name)
 		}})
 	if err != nil {
 		return nil, err
 	}
-	terraform := &tfinput.Input{VarFiles: options.VarFiles, Pipes: options.pipes}
+	terraform := &terraform.Input{VarFiles: options.VarFiles, Pipes: options.pipes}
 	charts := &helm.Input{Render: options.Helm, Values: options.Values}
 	if options.Helm {
 		charts.KubernetesVersion = fmt.Sprintf("1.%d.0", minorOf(schemas.Registry()))
 	}
-	var kustomizations input.Input = &kustomize.Input{WholeProject: options.WholeProject}
+	var kustomizations render.Input = &kustomize.Input{WholeProject: options.WholeProject}
 	if options.NoKustomize {
 		kustomizations = kustomize.Off{}
 	}
-	for _, in := range []input.Input{charts, kustomizations, terraform, &plain.Input{Unpack: terraform.Planned, Arrays: options.Arrays}} {
+	for _, in := range []render.Input{charts, kustomizations, terraform, &plain.Input{Unpack: terraform.Planned, Arrays: options.Arrays}} {
 		if err := in.Claim(files, schemas); err != nil {
 			return nil, err
 		}
@@ -147,8 +147,8 @@ func (r *Run) Problems() diag.List { return r.registry.Problems() }
 
 // judged is a batch with the result of each of its resources.
 type judged struct {
-	file      *input.File
-	resources []input.Resource
+	file      *render.File
+	resources []render.Resource
 	results   []Result
 }
 
@@ -174,8 +174,8 @@ func (r *Run) newTally() *tally {
 func (r *Run) each(pass func(Result)) error {
 	var unreadable []error
 	objects, empty, findings := firstLines{}, true, 0
-	var refused atomic.Pointer[input.File] // the file that is past the limit of findings
-	schedule(r.files, func(file *input.File, read input.Batch) judged {
+	var refused atomic.Pointer[render.File] // the file that is past the limit of findings
+	schedule(r.files, func(file *render.File, read render.Batch) judged {
 		if refused.Load() == file {
 			return judged{}
 		}
@@ -194,9 +194,9 @@ func (r *Run) each(pass func(Result)) error {
 				pass(failed(result.File, result.Line, fmt.Sprintf("the file has more than the limit of %d findings, so the rest of it is not checked", mostFindings)))
 			}
 		}
-	}, func(file *input.File, err error) {
+	}, func(file *render.File, err error) {
 		if err != nil {
-			unreadable = append(unreadable, input.Unreadable(file.Name, err))
+			unreadable = append(unreadable, render.Unreadable(file.Name, err))
 			pass(failed(file.Name, 1, "cannot read the file: "+source.Cause(err).Error()))
 		} else if empty {
 			pass(Result{File: file.Name, Status: Ignored, Reason: cmp.Or(file.Ignored, "holds no Kubernetes resource")})
@@ -213,10 +213,10 @@ func failed(file string, line int, message string) Result {
 	return Result{File: file, Line: line, Status: Invalid, Diagnostics: []Diagnostic{{Diagnostic: found}}}
 }
 
-func (r *Run) judgeBatch(file *input.File, resources []input.Resource) judged {
+func (r *Run) judgeBatch(file *render.File, resources []render.Resource) judged {
 	results := make([]Result, 0, min(len(resources), mostFindings))
 	from := origin{file: file}
-	judge := func(request input.Request) input.Verdict { return r.judge(from, request) }
+	judge := func(request render.Request) render.Verdict { return r.judge(from, request) }
 	for i, findings := 0, 0; i < len(resources) && findings <= mostFindings; i++ {
 		from.root = resources[i].Root
 		results = append(results, r.result(&resources[i], r.decide(&resources[i], judge)))

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/render"
 )
 
 // jobsPerWorker bounds the work in flight, so that memory follows the largest file and not the run.
@@ -14,8 +14,8 @@ import (
 const jobsPerWorker = 24
 
 type job[T any] struct {
-	file  *input.File
-	batch input.Batch
+	file  *render.File
+	batch render.Batch
 	done  chan T
 	// err is set on the job that ends a file, which has no batch, if the file cannot be read.
 	err error
@@ -24,7 +24,7 @@ type job[T any] struct {
 // schedule calls work on each batch of all files, on
 // all cores. It then passes each outcome to take, and the end of each file to
 // finish, in order and on the caller's goroutine.
-func schedule[T any](files *input.Files, work func(*input.File, input.Batch) T, take func(T), finish func(*input.File, error)) {
+func schedule[T any](files *render.Files, work func(*render.File, render.Batch) T, take func(T), finish func(*render.File, error)) {
 	workers := runtime.GOMAXPROCS(0) + 1 // two may be waiting for the same CRD
 	ordered, pending := make(chan job[T], jobsPerWorker*workers), make(chan job[T], jobsPerWorker*workers)
 	var group errgroup.Group
@@ -42,7 +42,7 @@ func schedule[T any](files *input.Files, work func(*input.File, input.Batch) T, 
 		for _, file := range files.Sorted() {
 			end := job[T]{file: file}
 			if file.Ignored == "" {
-				end.err = file.Owner.Split(file, func(batch input.Batch) {
+				end.err = file.Owner.Split(file, func(batch render.Batch) {
 					next := job[T]{file: file, batch: batch, done: make(chan T, 1)}
 					ordered <- next
 					pending <- next
@@ -63,19 +63,19 @@ func schedule[T any](files *input.Files, work func(*input.File, input.Batch) T, 
 }
 
 // eachResource reads all files, and passes their resources to visit in order, unjudged.
-func eachResource(files *input.Files, visit func(*input.File, *input.Resource)) error {
+func eachResource(files *render.Files, visit func(*render.File, *render.Resource)) error {
 	type batch struct {
-		file      *input.File
-		resources []input.Resource
+		file      *render.File
+		resources []render.Resource
 	}
 	var unreadable []error
-	schedule(files, func(file *input.File, read input.Batch) batch { return batch{file, read()} }, func(read batch) {
+	schedule(files, func(file *render.File, read render.Batch) batch { return batch{file, read()} }, func(read batch) {
 		for i := range read.resources {
 			visit(read.file, &read.resources[i])
 		}
-	}, func(file *input.File, err error) {
+	}, func(file *render.File, err error) {
 		if err != nil {
-			unreadable = append(unreadable, input.Unreadable(file.Name, err))
+			unreadable = append(unreadable, render.Unreadable(file.Name, err))
 		}
 	})
 	return errors.Join(unreadable...)

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -49,9 +49,9 @@ func (t *tally) count(result *Result) {
 		t.Skipped++
 	}
 	t.Baselined += result.Baselined
-	if result.skip == input.NoSchema {
+	if result.skip == render.NoSchema {
 		t.missing[KindCount{APIVersion: result.APIVersion, Kind: result.Kind}]++
-	} else if result.skip == input.Unknown && result.Status == Skipped {
+	} else if result.skip == render.Unknown && result.Status == Skipped {
 		t.unknown++
 	}
 	if result.ambiguousBase {
@@ -73,7 +73,7 @@ func (t *tally) summary() Summary {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
 	})
 	if len(t.unpaired) > 0 {
-		t.Notes = append(t.Notes, "judged as new, since the base has different objects of the same name and the path does not choose one: "+input.SomeOf(t.unpaired))
+		t.Notes = append(t.Notes, "judged as new, since the base has different objects of the same name and the path does not choose one: "+render.SomeOf(t.unpaired))
 	}
 	switch {
 	case t.unknown == 1:

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/check/input"
 	"github.com/morphcheck/morphcheck/internal/cli/project"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -76,7 +76,7 @@ func (f *flags) applyConfig(command *cobra.Command) error {
 
 func (f *flags) addGlobs(patterns []string, base string, anchored bool) error {
 	for _, pattern := range patterns {
-		glob, err := input.NewGlob(pattern, base, anchored)
+		glob, err := render.NewGlob(pattern, base, anchored)
 		if err != nil {
 			return err
 		}

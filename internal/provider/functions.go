@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/release"
+	"github.com/morphcheck/morphcheck/internal/bundle"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
@@ -46,7 +46,7 @@ func functions() map[string]function {
 }
 
 func decodeManifests(arguments []tftypes.Value) (*tree.Value, error) {
-	manifests, err := release.Decode("text", as[string](arguments[0]))
+	manifests, err := bundle.Decode("text", as[string](arguments[0]))
 	if problem := (diag.Diagnostic{}); errors.As(err, &problem) {
 		err = fmt.Errorf("line %d, column %d: %s", problem.Position.Line, problem.Position.Column, problem.Message)
 		if problem.Help != "" {
@@ -64,8 +64,8 @@ func stageManifests(arguments []tftypes.Value) (*tree.Value, error) {
 	case manifests.Kind() != tree.List:
 		return nil, errors.New("must be a list of manifests, such as decode returns")
 	}
-	stages, err := release.Stages(manifests.Items(), as[string](arguments[1]))
-	if errors.Is(err, release.ErrUnknown) {
+	stages, err := bundle.Stages(manifests.Items(), as[string](arguments[1]))
+	if errors.Is(err, bundle.ErrUnknown) {
 		return tree.NewUnknown(tree.Pos{}), nil
 	}
 	return stages, err

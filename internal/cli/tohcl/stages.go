@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/morphcheck/morphcheck/internal/release"
+	"github.com/morphcheck/morphcheck/internal/bundle"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/terraform/limits"
@@ -33,10 +33,10 @@ func Stages(fs source.FS, files []string, namespace string) ([]byte, error) {
 		code.WriteString(")\n")
 	}
 	fmt.Fprintf(&code, "release = provider::morph::stages(local.manifests, %s)\n}\n", quoted(namespace).Bytes())
-	stages := release.StageNames()
+	stages := bundle.StageNames()
 	for i, stage := range stages {
 		manifest := "each.value"
-		if stage == release.Secrets {
+		if stage == bundle.Secrets {
 			manifest = "sensitive(each.value)"
 		}
 		fmt.Fprintf(&code, "\nresource %q %q {\nfor_each = local.release.%[2]s\nmanifest = %s\n", client.MorphManifest.Name, stage, manifest)
@@ -61,13 +61,13 @@ func checkRelease(fs source.FS, files []string, namespace string) error {
 		if err != nil {
 			return err
 		}
-		manifests, err := release.Decode(file, string(text))
+		manifests, err := bundle.Decode(file, string(text))
 		if err != nil {
 			return fmt.Errorf("--stages: %w", err)
 		}
 		all = append(all, manifests...)
 	}
-	if _, err := release.Stages(all, namespace); err != nil {
+	if _, err := bundle.Stages(all, namespace); err != nil {
 		return fmt.Errorf("--stages: %w", err)
 	}
 	return nil

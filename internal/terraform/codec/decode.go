@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/release"
+	"github.com/morphcheck/morphcheck/internal/bundle"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
@@ -66,7 +66,7 @@ func firstDocument(text string) (first *tree.Value, found diag.List) {
 
 func allDocuments(text string) (*tree.Value, diag.List) {
 	start := tree.Pos{Line: 1, Column: 1}
-	manifests, err := release.Decode("", text)
+	manifests, err := bundle.Decode("", text)
 	if err == nil {
 		return tree.NewList(manifests, start), nil
 	}

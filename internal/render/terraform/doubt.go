@@ -1,0 +1,82 @@
+package terraform
+
+import (
+	"sync"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/terraform"
+	"github.com/morphcheck/morphcheck/internal/terraform/limits"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// A firmQuestion asks which errors of a block remain in a baseline.
+type firmQuestion struct {
+	baseline                *terraform.Baseline
+	block, apiVersion, kind string
+}
+
+// warnIfDoubtful turns into warnings the errors that rest on a doubtful value, such
+// as a variable's default. A change to an object that exists is never in doubt.
+func (d decider) warnIfDoubtful(verdict render.Verdict, found diag.List) diag.List {
+	baseline := d.root.BaselineOf(d.resource)
+	if baseline == nil || !found.HasErrors() {
+		return found
+	}
+	question := firmQuestion{baseline, d.resource.Block, verdict.APIVersion, verdict.Kind}
+	answer, _ := d.firmErrors.LoadOrStore(question, sync.OnceValue(func() map[errorKey]bool { return d.findFirmErrors(question) }))
+	firm := answer.(func() map[errorKey]bool)()
+	if firm == nil {
+		return found
+	}
+	ofChange := map[errorKey]bool{}
+	if verdict.Old != nil {
+		ofChange = keysOf(verdict.Diagnostics)
+		for _, diagnostic := range d.judgeValue(d.resource.Values[0], asCreate).Diagnostics {
+			delete(ofChange, keyOf(diagnostic))
+		}
+	}
+	for i, diagnostic := range found {
+		if key := keyOf(diagnostic); diagnostic.Severity == diag.Error && !firm[key] && !ofChange[key] {
+			found[i].Severity = diag.Warning
+			found[i].Message += " (" + baseline.Doubt + ")"
+		}
+	}
+	return found
+}
+
+// findFirmErrors returns nil if the baseline cannot tell.
+func (d decider) findFirmErrors(question firmQuestion) map[errorKey]bool {
+	resources, known := question.baseline.Block(question.block)
+	if !known {
+		return nil
+	}
+	firm, judged := map[errorKey]bool{}, 0
+	note := func(found diag.List) {
+		judged += len(found)
+		for _, diagnostic := range found {
+			if diagnostic.Severity == diag.Error {
+				firm[keyOf(diagnostic)] = true
+			}
+		}
+	}
+	for i := range resources {
+		if d.resource = resources[i]; judged > limits.BlockFindings && i%instancesPerSample != 0 {
+			continue // as flood passes over it
+		}
+		note(d.resource.Diagnostics)
+		for _, value := range d.resource.Values {
+			// A default that only names the kind puts nothing else in doubt.
+			for key, text := range map[string]string{"apiVersion": question.apiVersion, "kind": question.kind} {
+				if value.Get(key).IsUnknown() {
+					value = value.With(key, tree.NewString(text, tree.Pos{}))
+				}
+			}
+			if value.Get("kind").Text() != question.kind && d.resource.Address != d.resource.Block && len(d.resource.Values) == 1 {
+				continue // another instance, which asks for itself
+			}
+			note(d.judgeValue(value, asCreate).Diagnostics)
+		}
+	}
+	return firm
+}

@@ -1,0 +1,210 @@
+// Package terraform is the input for Terraform: the modules among the files of a
+// run, and plans and states. Package terraform evaluates them; this one relates
+// its files to those of the run, and gives one verdict on all that an instance may be.
+package terraform
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/terraform"
+	"github.com/morphcheck/morphcheck/internal/terraform/config"
+	"github.com/morphcheck/morphcheck/internal/terraform/files"
+	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
+	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+)
+
+// resourcesPerBatch is the number of resources that is worth a hand-over to another core.
+const resourcesPerBatch = 16
+
+// Input evaluates modules.
+type Input struct {
+	// VarFiles give values to the variables of root modules.
+	VarFiles []string
+	// Pipes is shared by the inputs of one run. It may be nil.
+	Pipes Pipes
+
+	store     *files.Store
+	instances map[*render.File][]instance
+	// broken holds the syntax error of a file of code or of variables.
+	broken map[*render.File]diag.Diagnostic
+	// firmErrors maps a firmQuestion to a func() map[errorKey]bool.
+	firmErrors sync.Map
+	// seenLines maps a line to the *sync.Once that has looked for a Secret on it.
+	seenLines sync.Map
+}
+
+type instance struct {
+	root     *terraform.Root
+	resource *manifests.Resource
+	sample   *sample
+}
+
+// IsCode reports whether a file's name is that of Terraform code.
+func IsCode(name string) bool { return config.IsSource(name) }
+
+// Claim evaluates the modules among the files, and sets aside their templates and
+// manifests. The files of the modules that a folder calls become part of the run.
+func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
+	walked, inFull := in.claimCode(all)
+	if len(walked) == 0 && len(in.VarFiles) == 0 {
+		return nil
+	}
+	names := map[string]string{}
+	for _, file := range all.Sorted() {
+		names[file.Absolute] = file.Name
+	}
+	var err error
+	if in.store, err = files.NewStore(all.FS, names, inFull); err != nil {
+		return err
+	}
+	loader := terraform.NewLoader(in.store)
+	if err := in.addVariables(loader, all.FS); err != nil {
+		return err
+	}
+	in.instances, in.broken = map[*render.File][]instance{}, map[*render.File]diag.Diagnostic{}
+	crdFiles := map[string]bool{}
+	for _, root := range loader.Load(slices.Sorted(maps.Keys(walked))) {
+		samples := samplesOf(root.Resources)
+		for _, resource := range root.Resources {
+			for _, value := range resource.Values {
+				if !resource.Client.Partial && schemas.AddValue(value) {
+					crdFiles[value.Get("kind").Pos().Position().File] = true
+				}
+				if resource.Sensitive {
+					in.store.Lines.HideSecrets(value)
+				}
+			}
+			if file := in.reporting(all, resource.File, walked[root.Dir]); file != nil {
+				in.instances[file] = append(in.instances[file], instance{root, resource, samples[resource]})
+			}
+		}
+	}
+	broken, anyWalked := loader.Broken(), slices.Contains(slices.Collect(maps.Values(walked)), true)
+	for _, absolute := range slices.Sorted(maps.Keys(broken)) {
+		if file := in.reporting(all, absolute, anyWalked); file != nil {
+			in.broken[file] = broken[absolute]
+		}
+	}
+	_, _ = schemas.Add(in.setAsideRead(all, crdFiles)) // a fallback's faults are not the catalog's to report
+	return nil
+}
+
+// claimCode takes the files of code. It returns their folders, each with whether
+// it was given whole, and whether any was given by an absolute path.
+func (in *Input) claimCode(all *render.Files) (walked map[string]bool, inFull bool) {
+	walked = map[string]bool{}
+	for file := range all.Unclaimed() {
+		switch dir := filepath.Dir(file.Absolute); {
+		case !IsCode(file.Name):
+		case file.Absolute == "":
+			file.Ignored = "is Terraform code that is not a file in a module's folder"
+		default:
+			file.Owner, walked[dir], inFull = in, walked[dir] || !file.Named, inFull || filepath.IsAbs(file.Name)
+		}
+	}
+	return walked, inFull
+}
+
+// reporting claims the file under which results go, or returns nil if they are not wanted.
+func (in *Input) reporting(all *render.Files, absolute string, mayAdd bool) *render.File {
+	file := all.At(absolute)
+	if file == nil && mayAdd {
+		file = all.Add(in.store.Name(absolute), absolute)
+	}
+	if file != nil && file.IsUnclaimed() {
+		file.Owner = in
+	}
+	return file
+}
+
+// setAsideRead keeps the modules' templates and manifests from being checked raw.
+// It returns the files with CRDs that no resource and no other input will supply.
+func (in *Input) setAsideRead(all *render.Files, crdFiles map[string]bool) []load.File {
+	var sources []load.File
+	uses := in.store.Uses()
+	for _, absolute := range slices.Sorted(maps.Keys(uses)) {
+		switch file := all.At(absolute); {
+		case file == nil || !file.IsUnclaimed():
+		case uses[absolute]&files.AsManifest != 0:
+			file.Ignored = "is a manifest of a Terraform module, and checked only through it"
+		case uses[absolute]&files.AsTemplate != 0:
+			file.Ignored = "is a template of a Terraform module, which makes no manifest of it"
+		default:
+			continue
+		}
+		name := in.store.Name(absolute)
+		if text := in.store.Text(name); !crdFiles[name] && strings.Contains(text, "CustomResourceDefinition") {
+			sources = append(sources, load.File{Name: name, Fallback: true,
+				Read: func(*yamljson.Buffer) ([]byte, error) { return yamljson.Text([]byte(text)) }})
+		}
+	}
+	return sources
+}
+
+// Split submits a file's syntax error, or its resources in order.
+func (in *Input) Split(file *render.File, submit func(render.Batch)) error {
+	if problem, isBroken := in.broken[file]; isBroken {
+		submit(func() []render.Resource { return []render.Resource{in.unparsed(problem)} })
+	}
+	instances := in.instances[file]
+	slices.SortStableFunc(instances, func(a, b instance) int {
+		return cmp.Or(cmp.Compare(a.resource.Pos.Line, b.resource.Pos.Line), cmp.Compare(a.resource.Pos.Column, b.resource.Pos.Column))
+	})
+	for batch := range slices.Chunk(instances, resourcesPerBatch) {
+		submit(func() []render.Resource {
+			resources := make([]render.Resource, len(batch))
+			for i, each := range batch {
+				resources[i] = in.convert(each, in.store.Lines)
+			}
+			return resources
+		})
+	}
+	return nil
+}
+
+func (in *Input) unparsed(problem diag.Diagnostic) render.Resource {
+	name := problem.Position.File
+	return render.Resource{Pos: tree.Pos{File: &name, Line: int32(problem.Position.Line)}, Found: diag.List{problem}, Lines: in.store.Lines,
+		Excerpts: func() *source.Lines {
+			if !IsCode(name) || source.CodeLooksSecret([]byte(in.store.Text(name))) {
+				return nil
+			}
+			return in.store.Lines
+		}}
+}
+
+func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
+	return render.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Value: each.resource.Stored(), Lines: lines,
+		Excerpts: func() *source.Lines { return excerptsOf(each.resource, lines) },
+		Decide: func(judge render.Judge) render.Verdict {
+			verdict := decider{in, each, judge}.decide()
+			if !each.resource.Sensitive {
+				in.hideWrittenSecrets(lines, verdict.Diagnostics)
+			}
+			return verdict
+		}}
+}
+
+// Planned returns the resources of a document if it is the output of "terraform
+// show -json". They have no excerpts, since a plan is one line with every secret on it.
+func (in *Input) Planned(document *tree.Value) ([]render.Resource, bool) {
+	root := terraform.Planned(document)
+	if root == nil {
+		return nil, false
+	}
+	resources := make([]render.Resource, len(root.Resources))
+	for i, resource := range root.Resources {
+		resources[i] = in.convert(instance{root: root, resource: resource}, nil)
+	}
+	return resources, true
+}
