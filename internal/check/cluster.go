@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server/admission"
@@ -25,7 +27,7 @@ func (r *Run) configureServer() (err error) {
 		}
 	}
 	if r.options.Admission || r.options.PodSecurity != "" {
-		if r.server.Admission, err = r.newAdmission(); err != nil {
+		if r.admission, err = r.newAdmission(); err != nil {
 			return fmt.Errorf("--pod-security: %w", err)
 		}
 	}
@@ -72,7 +74,7 @@ func (r *Run) newAdmission() (admissionByRoot, error) {
 		return nil, err
 	}
 	settings := r.offer(shared)
-	if shared.HasParameters() {
+	if len(shared.Wanted()) > 3 {
 		settings = r.offer(shared)
 	}
 	last := map[objectKey]*tree.Value{}
@@ -97,7 +99,7 @@ func (r *Run) newAdmission() (admissionByRoot, error) {
 func (r *Run) offer(controller *admission.Controller) []setting {
 	var taken []setting
 	offer := func(value *tree.Value, root string) {
-		if controller.Wants(value.Get("apiVersion").Text(), value.Get("kind").Text()) {
+		if key := keyOf(value); slices.Contains(controller.Wanted(), schema.GroupKind{Group: key.group, Kind: key.kind}) {
 			value = r.filters.withUnknowns(value)
 			controller.Add(value)
 			taken = append(taken, setting{value, root})

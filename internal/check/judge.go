@@ -72,7 +72,7 @@ func (r *Run) ask(from origin, request render.Request) render.Verdict {
 	if verdict.Old = request.Old; verdict.Old == nil && !request.Create {
 		verdict.Old, verdict.AmbiguousBase = r.base.find(value, verdict.Schema.Kind(), from.file)
 	}
-	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: verdict.Schema.Kind(), Client: r.clientOf(request)}
+	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: verdict.Schema.Kind(), Client: r.clientOf(request), Admission: r.admission}
 	verdict.Stored, verdict.Diagnostics = r.diagnose(withRoot(context.Background(), from.root), sent)
 	return verdict
 }

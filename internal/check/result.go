@@ -33,8 +33,10 @@ type Result struct {
 	// Source is the template that Helm made the document from.
 	Source string
 	// Root is the folder of the kustomization that built the resource.
-	Root   string
-	Status Status
+	Root string
+	// Cluster is empty for the one that all else shares. Deployer is like "Kustomization flux-system/apps".
+	Cluster, Deployer string
+	Status            Status
 	// Reason says why a resource was skipped or judged as new, or a file ignored.
 	Reason      string
 	Diagnostics []Diagnostic
@@ -80,6 +82,8 @@ type Diagnostic struct {
 	Excerpt *source.Excerpt
 	// Roots is the number of kustomize roots that have this fault, if several do.
 	Roots int
+	// Clusters is the number of clusters that have this fault, if several do.
+	Clusters int
 }
 
 // result turns the verdict on a resource into what is reported.

@@ -75,13 +75,14 @@ type Options struct {
 
 // Run is a prepared check.
 type Run struct {
-	options  Options
-	filters  filters
-	files    *render.Files
-	registry *kinds.Registry
-	base     *base
-	server   server.Server
-	kubectl  client.Client
+	options   Options
+	filters   filters
+	files     *render.Files
+	registry  *kinds.Registry
+	base      *base
+	server    server.Server
+	kubectl   client.Client
+	admission server.Admission
 }
 
 // Prepare finds the files below paths and indexes all schemas. An error means

@@ -19,6 +19,8 @@ type Summary struct {
 	// MissingKinds are the custom kinds that no schema defines, whether their
 	// resources were skipped or failed, the most used first.
 	MissingKinds []KindCount
+	// SkipCauses counts the skipped results by cause, the most frequent first.
+	SkipCauses []CauseCount
 	// Notes tell what was passed over, a sentence each.
 	Notes []string
 }
@@ -27,6 +29,12 @@ type Summary struct {
 type KindCount struct {
 	APIVersion, Kind string
 	Count            int
+}
+
+// CauseCount is the number of results that were skipped for one cause, such as "no schema".
+type CauseCount struct {
+	Cause string
+	Count int
 }
 
 // Total returns the number of results, ignored files aside.

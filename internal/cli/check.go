@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/internal/baseline"
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/cli/baseline"
-	"github.com/morphcheck/morphcheck/internal/cli/project"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // check is the main job.
 func (a *app) check(paths []string) error {
-	reporter, err := report.New(a.flags.output, a.stdout, report.Options{Verbose: a.flags.verbose, Colour: a.outScreen.colour, FromRoot: project.FromRoot()})
+	reporter, err := report.New(a.flags.output, a.stdout, report.Options{Verbose: a.flags.verbose, Colour: a.outScreen.colour, FromRoot: workspace.FromRoot()})
 	if err != nil {
 		return err
 	}

@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/cli/project"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 const configName = ".morphcheck.yaml"
@@ -39,7 +39,7 @@ func (f *flags) applyConfig(command *cobra.Command) error {
 	}
 	name := f.config
 	if name == "" {
-		if name = project.Nearest(".", configName); name == "" {
+		if name = workspace.Nearest(".", configName); name == "" {
 			return nil
 		} else if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() { // a named pipe would hang
 			return fmt.Errorf("cannot read the config file %s: %w", name, source.ErrNotRegular)

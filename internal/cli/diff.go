@@ -10,7 +10,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/cli/diffview"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/report"
 )
 
 var diffFormats = []string{"text", "json", "markdown"}

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
 	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
+	"github.com/morphcheck/morphcheck/internal/report"
 )
 
 // flags holds the flags that the config file can also set.

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/cli/project"
 	"github.com/morphcheck/morphcheck/internal/cli/pull"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/report"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 func (a *app) pullCommand() *cobra.Command {
@@ -102,14 +102,14 @@ func (a *app) pull(ctx context.Context, paths []string, sources []pull.Source, r
 func pulledFolder(paths []string) string {
 	folder := "."
 	if len(paths) > 0 {
-		folder = project.Folder(paths[0])
+		folder = workspace.Folder(paths[0])
 	}
 	if found := check.FindPulledSchemas(folder); len(found) > 0 {
 		return found[0]
 	}
-	if root := project.Root(folder); root != "" {
+	if root := workspace.Root(folder); root != "" {
 		folder = root
-	} else if _, inside := project.Relative(".", folder); inside {
+	} else if _, inside := workspace.Relative(".", folder); inside {
 		folder = "."
 	}
 	return filepath.Join(folder, filepath.FromSlash(check.PulledSchemas))

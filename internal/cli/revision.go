@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/morphcheck/morphcheck/internal/cli/project"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/source/git"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // revision is the disk with a repository as --base-ref has it.
@@ -22,8 +22,8 @@ func openRevision(name string, paths []string) (*revision, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("--base-ref: git has no older version of standard input; use --base")
 	}
-	folder := project.Folder(paths[0])
-	if _, inside := project.Relative(project.Root("."), folder); inside && project.Root(".") != "" {
+	folder := workspace.Folder(paths[0])
+	if _, inside := workspace.Relative(workspace.Root("."), folder); inside && workspace.Root(".") != "" {
 		folder = "." // the revision is this repository's, even for a path in a submodule
 	}
 	opened, err := git.Open(folder, name)
@@ -31,7 +31,7 @@ func openRevision(name string, paths []string) (*revision, error) {
 		return nil, fmt.Errorf("--base-ref: %w", err)
 	}
 	for _, path := range paths {
-		if _, inside := project.Relative(opened.Root, path); !inside {
+		if _, inside := workspace.Relative(opened.Root, path); !inside {
 			return nil, fmt.Errorf("--base-ref: %s is not in the repository %s", path, opened.Root)
 		}
 	}

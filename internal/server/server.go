@@ -27,8 +27,6 @@ import (
 // zero Server has the default settings. It is safe for concurrent use.
 type Server struct {
 	Gates features.Gates
-	// Admission is nil if no policy applies.
-	Admission Admission
 
 	rules celrules.Cache
 }
@@ -50,6 +48,8 @@ type Request struct {
 	Kind *kinds.Kind
 	// Client says who sends the request, and so by which operation.
 	Client client.Client
+	// Admission holds the policies of the cluster that the request goes to. It is nil if none applies.
+	Admission Admission
 }
 
 // Judge returns every mistake in a request, in source order.

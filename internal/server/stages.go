@@ -100,8 +100,8 @@ func (e *exchange) admit(ctx context.Context) bool {
 	if e.Kind.Is("", "Namespace") {
 		e.checkPodSecurityLabels()
 	}
-	if e.server.Admission != nil {
-		e.server.Admission.Admit(ctx, e.found, e.result(), e.base.Object, e.Kind)
+	if e.Admission != nil {
+		e.Admission.Admit(ctx, e.found, e.result(), e.base.Object, e.Kind)
 	}
 	return true
 }

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/report"
 )
 
 // commentRoom leaves a margin below the 65,536 characters of a comment on GitHub.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
+	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )

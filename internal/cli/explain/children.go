@@ -9,8 +9,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 

@@ -19,9 +19,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/morphcheck/morphcheck/internal/cli/project"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // recordName is the file that says where each schema came from.
@@ -130,7 +130,7 @@ func save(folder, path string, text []byte) error {
 			return fmt.Errorf("cannot write %s: %s is a link", name, inner)
 		}
 	}
-	if err := project.WriteFile(name, text); err != nil {
+	if err := workspace.WriteFile(name, text); err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, source.Cause(err))
 	}
 	return nil

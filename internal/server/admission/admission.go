@@ -11,11 +11,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	psa "k8s.io/pod-security-admission/api"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/source"
@@ -33,6 +37,8 @@ type Options struct {
 	Policies bool
 	// PodSecurity is the level of a namespace that names none. It may be empty.
 	PodSecurity string
+	// Cache lets controllers share the policies that they have compiled. It may be nil.
+	Cache *Cache
 }
 
 // Controller admits objects.
@@ -40,7 +46,7 @@ type Controller struct {
 	options      Options
 	defaultLevel psa.Level
 	// objects holds what was added, as it is stored.
-	objects map[groupKind]map[objectName]*tree.Value
+	objects map[groupKind]map[object.ID]*tree.Value
 	// parameterKinds holds the kinds that policies take parameters from.
 	parameterKinds map[groupKind]bool
 	bindings       func() []*binding
@@ -48,7 +54,10 @@ type Controller struct {
 
 type groupKind struct{ group, kind string }
 
-type objectName struct{ namespace, name string }
+// id names an object of the kind. The namespace is empty for a cluster-scoped one.
+func (k groupKind) id(namespace, name string) object.ID {
+	return object.ID{Group: k.group, Kind: k.kind, Namespace: namespace, Name: name}
+}
 
 var (
 	namespaceKind = groupKind{"", "Namespace"}
@@ -68,38 +77,53 @@ func New(options Options) (*Controller, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is no Pod Security level: choose privileged, baseline or restricted", options.PodSecurity)
 	}
-	c := &Controller{options: options, defaultLevel: level, objects: map[groupKind]map[objectName]*tree.Value{}, parameterKinds: map[groupKind]bool{}}
+	options.Cache = cmp.Or(options.Cache, new(Cache))
+	c := &Controller{options: options, defaultLevel: level, objects: map[groupKind]map[object.ID]*tree.Value{}, parameterKinds: map[groupKind]bool{}}
 	c.bindings = sync.OnceValue(c.bind)
 	return c, nil
 }
 
-// Wants reports whether objects of a kind configure admission, as far as is known yet.
-func (c *Controller) Wants(apiVersion, kind string) bool {
-	group, _ := kinds.SplitAPIVersion(apiVersion)
-	key := groupKind{group, kind}
-	return key == namespaceKind || c.options.Policies && (key == policyKind || key == bindingKind || c.parameterKinds[key])
+// Wanted returns the kinds that configure admission, as far as is known yet. A policy
+// that is added may name one more, for its parameters.
+func (c *Controller) Wanted() []schema.GroupKind {
+	wanted := []groupKind{namespaceKind}
+	if c.options.Policies {
+		wanted = slices.AppendSeq(append(wanted, policyKind, bindingKind), maps.Keys(c.parameterKinds))
+	}
+	all := make([]schema.GroupKind, len(wanted))
+	for i, key := range wanted {
+		all[i] = schema.GroupKind{Group: key.group, Kind: key.kind}
+	}
+	return all
 }
 
-// HasParameters reports whether a policy has made Wants true of more kinds, so that
-// the objects must be offered once more.
-func (c *Controller) HasParameters() bool { return len(c.parameterKinds) > 0 }
+// With returns a Controller that also has these objects, in place of any of their names.
+func (c *Controller) With(objects []*tree.Value) *Controller {
+	other := &Controller{options: c.options, defaultLevel: c.defaultLevel, objects: maps.Clone(c.objects), parameterKinds: maps.Clone(c.parameterKinds)}
+	other.bindings = sync.OnceValue(other.bind)
+	for key, ofKind := range other.objects {
+		other.objects[key] = maps.Clone(ofKind)
+	}
+	for _, added := range objects {
+		other.Add(added)
+	}
+	return other
+}
 
 // Add takes an object that the Controller wants, in place of an earlier one of its name.
-func (c *Controller) Add(object *tree.Value) {
-	key, metadata := kindNamedBy(object), object.Get("metadata")
-	name := objectName{cmp.Or(metadata.Get("namespace").Text(), stored.DefaultNamespace), metadata.Get("name").Text()}
-	object = source.Conceal(object)
-	if handle, err := c.options.Registry.For(object); err == nil {
+func (c *Controller) Add(manifest *tree.Value) {
+	key, scope := kindNamedBy(manifest), kinds.UnknownScope
+	manifest = source.Conceal(manifest)
+	if handle, err := c.options.Registry.For(manifest); err == nil {
 		kind := handle.Kind()
-		if object = stored.Object(conform.Lenient(object, kind.Root), kind); kind.Scope == kinds.ClusterScoped {
-			name.namespace = ""
-		}
+		manifest, scope = stored.Object(conform.Lenient(manifest, kind.Root), kind), kind.Scope
 	}
 	if c.objects[key] == nil {
-		c.objects[key] = map[objectName]*tree.Value{}
+		c.objects[key] = map[object.ID]*tree.Value{}
 	}
-	c.objects[key][name] = object
-	if parameters := object.Dig("spec", "paramKind"); key == policyKind && parameters != nil {
+	id, _ := object.IDOf(manifest, scope)
+	c.objects[key][id] = manifest
+	if parameters := manifest.Dig("spec", "paramKind"); key == policyKind && parameters != nil {
 		c.parameterKinds[kindNamedBy(parameters)] = true
 	}
 }

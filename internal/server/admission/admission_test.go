@@ -1,11 +1,13 @@
 package admission_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server"
@@ -86,13 +88,13 @@ func admit(t *testing.T, options admission.Options, cluster, manifest string) di
 	require.NoError(t, err)
 	for range 2 {
 		for _, object := range in.Values(t, strings.ReplaceAll(cluster, "NS", "team")) {
-			if controller.Wants(object.Get("apiVersion").Text(), object.Get("kind").Text()) {
+			if slices.Contains(controller.Wanted(), schema.FromAPIVersionAndKind(object.Get("apiVersion").Text(), object.Get("kind").Text()).GroupKind()) {
 				controller.Add(object)
 			}
 		}
 	}
 	object := in.Value(t, strings.ReplaceAll(manifest, "NS", "team"))
-	return (&server.Server{Admission: controller}).Judge(t.Context(), server.Request{Object: object, Kind: in.Kind(t, options.Registry, object)})
+	return new(server.Server).Judge(t.Context(), server.Request{Admission: controller, Object: object, Kind: in.Kind(t, options.Registry, object)})
 }
 
 var everything = admission.Options{Policies: true}

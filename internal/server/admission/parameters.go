@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/stored"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -31,9 +31,9 @@ func (c *Controller) parameters(b *binding, r *request) ([]*tree.Value, error) {
 	}
 	var all []*tree.Value
 	candidates := c.objects[kindNamedBy(kind)]
-	for _, name := range candidateNames(candidates, reference, namespace.Text(), scope) {
+	for _, name := range candidateNames(kindNamedBy(kind), candidates, reference, namespace.Text(), scope) {
 		object := candidates[name]
-		isElsewhere := name.namespace != namespace.Text() && (scope == kinds.Namespaced || object.Dig("metadata", "namespace") != nil)
+		isElsewhere := name.Namespace != namespace.Text() && (scope == kinds.Namespaced || object.Dig("metadata", "namespace") != nil)
 		if object == nil || isElsewhere {
 			continue
 		}
@@ -50,15 +50,15 @@ func (c *Controller) parameters(b *binding, r *request) ([]*tree.Value, error) {
 	return all, nil
 }
 
-func candidateNames(objects map[objectName]*tree.Value, reference *tree.Value, namespace string, scope kinds.Scope) []objectName {
+func candidateNames(kind groupKind, objects map[object.ID]*tree.Value, reference *tree.Value, namespace string, scope kinds.Scope) []object.ID {
 	switch name := reference.Get("name").Text(); {
 	case name == "":
 		return sortedNames(objects)
-	case scope == kinds.Namespaced || objects[objectName{namespace, name}] != nil:
-		return []objectName{{namespace, name}}
+	case scope == kinds.Namespaced || objects[kind.id(namespace, name)] != nil:
+		return []object.ID{kind.id(namespace, name)}
 	case scope == kinds.ClusterScoped:
-		return []objectName{{"", name}}
+		return []object.ID{kind.id("", name)}
 	default:
-		return []objectName{{stored.DefaultNamespace, name}}
+		return []object.ID{kind.id(object.DefaultNamespace, name)}
 	}
 }

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	upstream "k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -36,23 +37,35 @@ func (c *Controller) bind() []*binding {
 	policies := map[string]*policy{}
 	for name, object := range c.objects[policyKind] {
 		if spec := object.Get("spec"); spec.Get("matchConstraints").Get("resourceRules") != nil {
-			policies[name.name] = &policy{name: name.name, spec: spec}
+			policies[name.Name] = c.options.Cache.policy(name.Name, spec, c.options.Registry)
 		}
 	}
 	var bindings []*binding
 	for _, name := range sortedNames(c.objects[bindingKind]) {
 		spec := c.objects[bindingKind][name].Get("spec")
 		if p := policies[spec.Get("policyName").Text()]; p != nil {
-			bindings = append(bindings, &binding{name.name, spec, p})
+			bindings = append(bindings, &binding{name.Name, spec, p})
 		}
 	}
 	return bindings
 }
 
-func sortedNames(objects map[objectName]*tree.Value) []objectName {
-	return slices.SortedFunc(maps.Keys(objects), func(a, b objectName) int {
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
-	})
+func sortedNames(objects map[object.ID]*tree.Value) []object.ID {
+	return slices.SortedFunc(maps.Keys(objects), object.ID.Compare)
+}
+
+// Cache holds each policy once for each Kubernetes release, however many clusters
+// have it. The zero Cache is empty, and it is safe for concurrent use.
+type Cache struct{ policies sync.Map }
+
+func (c *Cache) policy(name string, spec *tree.Value, registry *kinds.Registry) *policy {
+	type key struct {
+		name, spec string
+		minor      int
+	}
+	namespace, _ := registry.Lookup("v1", "Namespace") // every release has it
+	found, _ := c.policies.LoadOrStore(key{name, string(spec.AppendIdentity(nil)), namespace.Kind().Minor}, &policy{name: name, spec: spec})
+	return found.(*policy)
 }
 
 // failsClosed reports whether a request is refused when the policy cannot be evaluated.

@@ -34,7 +34,7 @@ func (c *Controller) newRequest(object, old *tree.Value, kind *kinds.Kind) *requ
 		r.namespaceName = unknown
 	default:
 		r.namespaceName = text(cmp.Or(written.Text(), stored.DefaultNamespace))
-		r.namespace = c.objects[namespaceKind][objectName{name: r.namespaceName.Text()}]
+		r.namespace = c.objects[namespaceKind][namespaceKind.id("", r.namespaceName.Text())]
 	}
 	return r
 }

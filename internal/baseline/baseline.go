@@ -17,11 +17,11 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/cli/project"
-	"github.com/morphcheck/morphcheck/internal/cli/report"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 const formatVersion = 1
@@ -78,7 +78,7 @@ func (b *Baseline) Write() error {
 	}
 	slices.Sort(lines)
 	text := fmt.Sprintf("{\n  \"version\": %d,\n  \"findings\": [%s\n  ]\n}\n", formatVersion, strings.Join(lines, ","))
-	if err := project.WriteFile(b.name, []byte(text)); err != nil {
+	if err := workspace.WriteFile(b.name, []byte(text)); err != nil {
 		return fmt.Errorf("cannot write the baseline %s: %w", b.name, source.Cause(err))
 	}
 	return nil
@@ -92,7 +92,7 @@ type finding struct {
 
 func (b *Baseline) findings(results []check.Result) []finding {
 	var all []finding
-	files := project.NewPaths(filepath.Dir(b.name))
+	files := workspace.NewPaths(filepath.Dir(b.name))
 	for i := range results {
 		result := &results[i]
 		for j, found := range result.Diagnostics {
@@ -175,7 +175,7 @@ func (e entry) onceMoved() entry {
 
 // isOutOfSight tells the entries of files that exist, but that the run did not cover.
 func (b *Baseline) isOutOfSight(results []check.Result, paths []string) func(entry) bool {
-	files, covered := project.NewPaths(filepath.Dir(b.name)), map[string]bool{}
+	files, covered := workspace.NewPaths(filepath.Dir(b.name)), map[string]bool{}
 	for _, result := range results {
 		file, _ := files.Relative(result.File)
 		covered[file] = covered[file] || result.Status != check.Ignored
@@ -189,7 +189,7 @@ func (b *Baseline) isOutOfSight(results []check.Result, paths []string) func(ent
 			return false
 		}
 		return !slices.ContainsFunc(paths, func(path string) bool {
-			_, inside := project.Relative(path, name)
+			_, inside := workspace.Relative(path, name)
 			return inside
 		})
 	}

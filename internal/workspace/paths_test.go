@@ -1,4 +1,4 @@
-package project_test
+package workspace_test
 
 import (
 	"os"
@@ -9,33 +9,33 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/morphcheck/morphcheck/internal/cli/project"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 func TestFindingFromAnyFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.CopyFS(".", fstest.MapFS{"above": {}, "repo/.git": {}, "repo/mark": {}, "repo/a/b/file": {}}))
 	require.NoError(t, os.Symlink("repo/a/b", "link"))
-	mark, err := project.Resolve("repo/mark")
+	mark, err := workspace.Resolve("repo/mark")
 	require.NoError(t, err)
 
-	assert.Equal(t, filepath.FromSlash("repo/mark"), project.Nearest("repo/a/b", "mark"))
-	assert.Equal(t, mark, project.Nearest("link", "mark"))
-	assert.Empty(t, project.Nearest("repo/a", "above"), "the search ends at the root of a repository")
+	assert.Equal(t, filepath.FromSlash("repo/mark"), workspace.Nearest("repo/a/b", "mark"))
+	assert.Equal(t, mark, workspace.Nearest("link", "mark"))
+	assert.Empty(t, workspace.Nearest("repo/a", "above"), "the search ends at the root of a repository")
 
 	t.Chdir("link")
-	assert.Equal(t, filepath.FromSlash("../.."), project.Root("."))
-	relative, inside := project.Relative("../..", "gone/file")
+	assert.Equal(t, filepath.FromSlash("../.."), workspace.Root("."))
+	relative, inside := workspace.Relative("../..", "gone/file")
 	assert.Equal(t, "a/b/gone/file", relative)
 	assert.True(t, inside)
-	_, inside = project.Relative(".", mark)
+	_, inside = workspace.Relative(".", mark)
 	assert.False(t, inside)
 }
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	require.NoError(t, project.WriteFile("a/b/file", []byte("text")))
-	require.Error(t, project.WriteFile("a/b", nil))
+	require.NoError(t, workspace.WriteFile("a/b/file", []byte("text")))
+	require.Error(t, workspace.WriteFile("a/b", nil))
 	left, err := filepath.Glob("a/*")
 	require.NoError(t, err)
 	assert.Len(t, left, 1)

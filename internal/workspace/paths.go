@@ -1,6 +1,6 @@
-// Package project finds the files that belong to a repository as a whole, from
+// Package workspace finds the files that belong to a repository as a whole, from
 // any folder in it, and writes the few that morphcheck keeps there.
-package project
+package workspace
 
 import (
 	"errors"
