@@ -15,6 +15,9 @@ import (
 // versions that some source does serve.
 func (r *Registry) missing(apiVersion, kind string, served []string) *LookupError {
 	group, _ := SplitAPIVersion(apiVersion)
+	if group == KustomizeGroup {
+		return servedByNoCluster(apiVersion, kind)
+	}
 	builtins := r.builtins()
 	for _, unserved := range builtins.Unserved {
 		if unserved.APIVersion == apiVersion && unserved.Kind == kind {
@@ -53,6 +56,19 @@ func (r *Registry) missing(apiVersion, kind string, served []string) *LookupErro
 		err.Suggestion = JoinAPIVersion(home.Group, Preferred(versions.Served))
 	}
 	err.custom = custom && home.Rank != RankBuiltin
+	return err
+}
+
+// KustomizeGroup is the API group of kustomize's own files.
+const KustomizeGroup = "kustomize.config.k8s.io"
+
+// servedByNoCluster is the error for an object of KustomizeGroup. It is not one of a
+// custom kind, which a check may be told to skip.
+func servedByNoCluster(apiVersion, kind string) *LookupError {
+	err := lookupError(ErrUnknownKind, "apiVersion", "%s is for kustomize's own files, and no cluster serves it", tree.Quote(apiVersion))
+	if kind == "Kustomization" {
+		err.Suggestion = "kustomize.toolkit.fluxcd.io/v1"
+	}
 	return err
 }
 

@@ -28,17 +28,12 @@ var manifestLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(^[ \t]*["']?|[{,]\s*")(apiVersion|kind)["']?[ \t]*:`)
 })
 
-// jinjaLine tells a template of Ansible's, or of another tool that keeps the extension of its output.
-var jinjaLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^ {0,8}\{%-? *(if|for|set|macro|include)\b.*%\}\s*$`)
-})
-
 func looksLikeManifests(text []byte) bool {
 	const longestSearched = 1 << 20 // a pattern is slow on more
 	if len(text) > longestSearched {
 		return bytes.Contains(text, []byte("apiVersion")) || bytes.Contains(text, []byte("kind:"))
 	}
-	return manifestLine().Match(text) && !jinjaLine().Match(text)
+	return manifestLine().Match(text) && !isJinjaTemplate(text)
 }
 
 // Input reads manifests.

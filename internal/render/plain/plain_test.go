@@ -45,6 +45,35 @@ func TestWhichDocumentsCount(t *testing.T) {
 	}
 }
 
+func TestJinjaInsideAScalarHidesNoSyntaxError(t *testing.T) {
+	const broken = manifest + " data:\n"
+	for text, want := range map[string]check.Status{
+		"  a: |\n    {% for a in b %}\n":                 check.Invalid,
+		"  a: &x >-2 # note\r\n\r\n    {% if a %}\r\n":   check.Invalid,
+		"  \"a: b\": |+\n    text\n\n      {% if a %}\n": check.Invalid,
+		"  a:\n  - |\n   {% if a %}\n":                   check.Invalid,
+		"  a:\n    |\n    {% if a %}\n":                  check.Invalid,
+		"  a: 'it''s\n    {% if a %}\n    b'\n":          check.Invalid,
+		"  a: \"b\n    {% if a %}\n    b\"\n":            check.Invalid,
+		"  a: |\n    text\n{% if a %}\n":                 check.Ignored,
+		"  a:\n  - b: |\n      text\n    {% if a %}\n":   check.Ignored,
+		"  a: 'closed'\n    {% if a %}\n":                check.Ignored,
+		"  a: b |\n    {% if a %}\n":                     check.Ignored,
+	} {
+		assert.Equal(t, want, resultsOf(t, broken+text)[0].Status, text)
+	}
+}
+
+func TestFluxSpecUnderKustomizeGroupFails(t *testing.T) {
+	const head = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nmetadata: {name: a}\n"
+	assert.Equal(t, check.Ignored, resultsOf(t, head+"resources: [b.yaml]\n")[0].Status)
+
+	result := resultsOf(t, head+"spec: {path: ./apps}\n")[0]
+	require.Equal(t, check.Invalid, result.Status)
+	assert.Equal(t, "kustomize.toolkit.fluxcd.io/v1", result.Diagnostics[0].Suggestion)
+	assert.Empty(t, result.Diagnostics[0].Help, "no schema can be pulled for it")
+}
+
 func TestWhatEachFindingRepeatsIsShort(t *testing.T) {
 	long := strings.Repeat("x", 100_000)
 	result := resultsOf(t, "# Source: "+long+"\n"+strings.Replace(manifest, "a}", long+"}", 1)+"data:\n  ? "+long+"\n  : 1\n")[0]

@@ -11,7 +11,7 @@ import (
 // toolGroups are the API groups of files that look like manifests, but that a
 // program reads from disk and no API server serves.
 var toolGroups = map[string]string{
-	"kustomize.config.k8s.io": "kustomize", "config.kubernetes.io": "kustomize", "viaduct.ai": "KSOPS",
+	kinds.KustomizeGroup: "kustomize", "config.kubernetes.io": "kustomize", "viaduct.ai": "KSOPS",
 	"kubeadm.k8s.io": "kubeadm", "output.kubeadm.k8s.io": "kubeadm",
 	"kind.x-k8s.io": "kind", "kind.sigs.k8s.io": "kind", "k3d.io": "k3d", "ctlptl.dev": "ctlptl",
 	"eksctl.io": "eksctl", "kops.k8s.io": "kOps", "k0sctl.k0sproject.io": "k0sctl", "kubeone.k8c.io": "KubeOne",
@@ -36,6 +36,8 @@ func OtherTool(document *tree.Value) string {
 	apiVersion, kind := document.Get("apiVersion").Text(), document.Get("kind").Text()
 	group, _ := kinds.SplitAPIVersion(apiVersion)
 	switch tool := toolGroups[group]; {
+	case group == kinds.KustomizeGroup && document.Get("spec") != nil && !isLocalConfig(document):
+		// None of kustomize's files has a spec, so this is Flux's kind under the wrong apiVersion.
 	case tool != "":
 		return tool
 	case apiVersion == "builtin" || isLocalConfig(document):
