@@ -42,6 +42,7 @@ func (b *Budget) Eval(ctx context.Context, p *Program, variables interpreter.Act
 	if bound := p.costBound(size); bound <= cheap && b.estimated+int64(bound) <= b.left {
 		if program, err := p.untracked(); err == nil {
 			b.untracked, b.estimated = append(b.untracked, evaluation{p, variables}), b.estimated+int64(bound)
+			charge(ctx, bound/estimateDiscount+1)
 			result, _, err := program.Eval(variables)
 			return result, err
 		}
@@ -72,6 +73,7 @@ func (b *Budget) track(ctx context.Context, e evaluation) (result ref.Val, err e
 	}
 	if cost := details.ActualCost(); cost != nil {
 		b.left -= int64(*cost)
+		charge(ctx, *cost)
 	}
 	if cancelled := (interpreter.EvalCancelledError{}); err != nil && errors.As(err, &cancelled) && cancelled.Cause == interpreter.CostLimitExceeded {
 		return nil, ErrCost

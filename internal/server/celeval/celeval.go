@@ -2,8 +2,8 @@
 //
 // Libraries gives the functions that a Kubernetes release has. A Reader shows trees
 // to an expression without copying them, and notes whether it met an unknown value.
-// A Budget runs programs within the server's cost limits. Packages celrules and
-// admission build on these.
+// A Budget runs programs within the server's cost limits, and a FileBudget bounds all
+// the requests of a file. Packages celrules and admission build on these.
 package celeval
 
 import (
