@@ -29,6 +29,9 @@ type Kind struct {
 	APIVersion string
 	Scope      Scope
 	Root       *Node
+	// StorageRoot is the schema of the version that a custom resource is stored in. It is
+	// nil if that is this version, or if a webhook converts between the two.
+	StorageRoot *Node
 	// Builtin is set on the kinds of the embedded Kubernetes release.
 	Builtin bool
 	// Minor is the 34 of the release 1.34 that the registry stands for.

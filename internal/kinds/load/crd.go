@@ -79,7 +79,26 @@ func (c *Catalog) loadCRD(read func() (*tree.Value, error)) (*kinds.Versions, er
 	if len(versions.Served) == 0 {
 		return nil, *problemAt(crd, keys("spec", "versions"), "the CRD serves no version")
 	}
+	c.linkStorageVersion(crd, built)
 	return versions, nil
+}
+
+// linkStorageVersion gives the served versions the schema of the one that they are stored in.
+func (c *Catalog) linkStorageVersion(crd *tree.Value, served map[string]*kinds.Kind) {
+	versions := crd.Dig("spec", "versions").Items()
+	i := slices.IndexFunc(versions, func(version *tree.Value) bool { return version.Get("storage").IsTrue() })
+	if i < 0 || crd.Dig("spec", "conversion", "strategy").Text() == "Webhook" {
+		return
+	}
+	storage := served[versions[i].Get("name").Text()]
+	if storage == nil {
+		storage, _ = c.buildCRD(crd, i) // the check of the CRD itself reports a broken schema
+	}
+	for _, kind := range served {
+		if kind != nil && storage != nil && kind != storage {
+			kind.StorageRoot = storage.Root
+		}
+	}
 }
 
 // crdIdentity covers all of a CRD that bears on a verdict.
