@@ -21,8 +21,8 @@ import (
 )
 
 // Validator checks a manifest beyond its fields and types. The Validator of
-// package validate is one. If it also has that one's method ValidateUpdate, a plan
-// foresees the changes that the server refuses in place.
+// package validate is one. If it also has that one's method ValidateApply, or else
+// ValidateUpdate, a plan foresees the changes that the server refuses in place.
 type Validator interface {
 	Validate(*manifest.Value, *schema.Schema) diag.List
 }

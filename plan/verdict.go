@@ -11,13 +11,31 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
 )
 
 type updateValidator interface {
 	ValidateUpdate(resource, old *manifest.Value, s *schema.Schema) diag.List
+}
+
+type applyValidator interface {
+	ValidateApply(resource, old, owned *manifest.Value, s *schema.Schema) diag.List
+}
+
+// judgeUpdate reports false if the Validator knows only creates.
+func (p Planner) judgeUpdate(e *edit, rules *schema.Schema) (diag.List, bool) {
+	switch validator := p.Validator.(type) {
+	case applyValidator:
+		request, old, owned := e.update()
+		return validator.ValidateApply((*manifest.Value)(request), (*manifest.Value)(old), (*manifest.Value)(owned), rules), true
+	case updateValidator: // it cannot be told whose a stored field is, so it gets the two manifests
+		sent := func(v *tree.Value) *manifest.Value {
+			return (*manifest.Value)(e.full(v, e.wantsWriteOnly).AsFromTerraform())
+		}
+		return validator.ValidateUpdate(sent(e.want), sent(e.owned()), rules), true
+	}
+	return nil, false
 }
 
 // judge finds what would make the server refuse the write, and says whether to replace
@@ -29,9 +47,9 @@ func (p Planner) judge(e *edit, inPlace bool) (found diag.List, replace bool) {
 	}
 	rules := p.rulesOf(e.kind)
 	var asUpdate diag.List
-	if validator, can := p.Validator.(updateValidator); can && inPlace && e.known().Get("apiVersion").Text() == e.kind.APIVersion {
-		request, old := e.update()
-		if asUpdate = validator.ValidateUpdate((*manifest.Value)(request), (*manifest.Value)(old), rules); !asUpdate.HasErrors() {
+	if inPlace && e.known().Get("apiVersion").Text() == e.kind.APIVersion {
+		var judged bool
+		if asUpdate, judged = p.judgeUpdate(e, rules); judged && !asUpdate.HasErrors() {
 			return asUpdate, false
 		}
 	}
@@ -49,7 +67,7 @@ func (p Planner) judge(e *edit, inPlace bool) (found diag.List, replace bool) {
 	for _, refusal := range refusals {
 		refusal.Severity = diag.Warning
 		if e.callsForReplacement(refusal) {
-			refusal.Help = e.replacementHelp(replace)
+			refusal.Help = e.replacementHelp(refusal, replace)
 		} else if replace {
 			continue
 		}
@@ -67,16 +85,23 @@ func (e *edit) callsForReplacement(refusal diag.Diagnostic) bool {
 		(len(e.drift()) == 0 || e.config.ForceConflicts || e.editedPaths().Touches(refusal.Path))
 }
 
-func (e *edit) replacementHelp(replace bool) string {
-	if replace {
+func (e *edit) replacementHelp(refusal diag.Diagnostic, replace bool) string {
+	loss, losesData := client.LossOf(e.kind.Kind)
+	switch {
+	case replace && losesData:
+		return fmt.Sprintf("the object is deleted and made anew, since on_immutable is %q; %s", e.config.OnImmutable, loss.Lost)
+	case replace:
 		return fmt.Sprintf("the object is deleted and made anew, since on_immutable is %q", e.config.OnImmutable)
+	case losesData:
+		return "the server will refuse this update: " + refusal.Help + `; -replace and on_immutable = "replace" do delete it`
 	}
 	return `the server will refuse this update; to delete the object and make it anew, use -replace, or set on_immutable = "replace"`
 }
 
-// update returns the request and the stored object as the server will meet them. A value
-// that was neither edited nor has drifted stays as it is stored, whoever rewrote it.
-func (e *edit) update() (request, old *tree.Value) {
+// update returns the request and the stored object as the server will meet them, and the
+// resource's own part of that object. A value that was neither edited nor has drifted stays
+// as it is stored, whoever rewrote it.
+func (e *edit) update() (request, old, owned *tree.Value) {
 	root := e.kind.root()
 	old = e.known()
 	edited, drifted, drift := e.editedPaths(), managed.NewSet(), e.drift()
@@ -92,15 +117,38 @@ func (e *edit) update() (request, old *tree.Value) {
 			kept.Set(ours.path, held.value)
 		}
 	}
-	owned := fieldsOf(e.owned(), root)
+	names := fieldsOf(e.owned(), root)
 	for _, removed := range e.removals {
-		owned.Insert(nameOf(old, root, removed.path))
+		names.Insert(nameOf(old, root, removed.path))
 	}
-	fields, _ := owned.ToJSON() // its keys were JSON
-	fieldsV1, _ := yamljson.ParseJSON("", fields)
-	entry := tree.NewObject(nil, tree.Pos{}).With("manager", newText(e.config.manager())).With("operation", newText("Apply")).With("fieldsV1", fieldsV1)
-	old = stored.EditMetadata(e.full(old, e.wantsWriteOnly), func(metadata *tree.Value) *tree.Value {
-		return metadata.With("managedFields", tree.NewList([]*tree.Value{entry}, tree.Pos{}))
+	old = e.full(old, e.wantsWriteOnly)
+	return e.full(kept.Over(e.want), e.wantsWriteOnly).AsFromTerraform(), old, part{value: old, node: root}.within(names)
+}
+
+// within returns the value less the parts that a set does not lead to. An item keeps its keys.
+func (p part) within(names *managed.Set) *tree.Value {
+	if planned.IsAtomic(p.value, p.node) {
+		return p.value
+	}
+	var items []*tree.Value
+	for i, item := range p.value.Items() {
+		if child := p.child(diag.Index(i)); overlaps(names, child.name) {
+			own := child.within(names)
+			for _, key := range p.node.ListKeys {
+				if item.Get(key) != nil {
+					own = own.With(key, item.Get(key))
+				}
+			}
+			items = append(items, own)
+		}
+	}
+	if p.value.Kind() == tree.List {
+		return tree.NewList(items, tree.Pos{})
+	}
+	return p.value.MapFields(func(field tree.Field) *tree.Value {
+		if child := p.child(diag.Key(field.Key)); overlaps(names, child.name) {
+			return child.within(names)
+		}
+		return nil
 	})
-	return e.full(kept.Over(e.want), e.wantsWriteOnly).AsFromTerraform(), old
 }

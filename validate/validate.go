@@ -14,6 +14,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server"
 	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/schema"
@@ -48,7 +49,19 @@ func (v *Validator) ValidateUpdate(resource, old *manifest.Value, s *schema.Sche
 // ValidateContext is ValidateUpdate, or Validate if old is nil, until ctx is done. A
 // check that was cut short has an error that says so, and never passes.
 func (v *Validator) ValidateContext(ctx context.Context, resource, old *manifest.Value, s *schema.Schema) diag.List {
-	written, handle := (*tree.Value)(resource), (*kinds.Handle)(s)
+	return v.judge(ctx, server.Request{Object: (*tree.Value)(resource), Old: (*tree.Value)(old)}, s)
+}
+
+// ValidateApply is ValidateUpdate for a caller that knows which fields are its own. Old is
+// the object as the server returns it, and owned has the fields of it that the caller applied
+// last, with any values. Of the fields that resource lacks, only those go.
+func (v *Validator) ValidateApply(resource, old, owned *manifest.Value, s *schema.Schema) diag.List {
+	ownership := &stored.Ownership{Applied: (*tree.Value)(owned)}
+	return v.judge(context.Background(), server.Request{Object: (*tree.Value)(resource), Old: (*tree.Value)(old), Ownership: ownership}, s)
+}
+
+func (v *Validator) judge(ctx context.Context, request server.Request, s *schema.Schema) diag.List {
+	written, handle := request.Object, (*kinds.Handle)(s)
 	sender := client.Of(written)
 	found := sender.Collector(written)
 	switch {
@@ -59,7 +72,8 @@ func (v *Validator) ValidateContext(ctx context.Context, resource, old *manifest
 	case handle.Kind() == nil:
 		return v.server.JudgePart(ctx, written, handle.Node(), sender)
 	default:
-		return v.server.Judge(ctx, server.Request{Object: written, Old: (*tree.Value)(old), Kind: handle.Kind(), Client: sender})
+		request.Kind, request.Client = handle.Kind(), sender
+		return v.server.Judge(ctx, request)
 	}
 	return found.Diagnostics()
 }

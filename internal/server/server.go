@@ -16,9 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
 	"github.com/morphcheck/morphcheck/internal/server/features"
-	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
-	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
@@ -44,24 +42,15 @@ type Request struct {
 	Object *tree.Value
 	// Old is the object that the cluster holds, as its manifest or as an export. It
 	// is nil for a create.
-	Old  *tree.Value
-	Kind *kinds.Kind
+	Old *tree.Value
+	// Ownership says who owns the fields of Old, which is then an export. If it is nil,
+	// the records in Old tell.
+	Ownership *stored.Ownership
+	Kind      *kinds.Kind
 	// Client says who sends the request, and so by which operation.
 	Client client.Client
 	// Admission holds the policies of the cluster that the request goes to. It is nil if none applies.
 	Admission Admission
-}
-
-// Judge returns every mistake in a request, in source order.
-func (s *Server) Judge(ctx context.Context, request Request) diag.List {
-	return source.Redact(request.Object, request.Kind.Root, s.handle(ctx, request).found.Diagnostics())
-}
-
-// DryRun is Judge, and also returns the object as the server would store it. That is
-// nil if the request holds no object. Its secrets are not hidden yet.
-func (s *Server) DryRun(ctx context.Context, request Request) (*tree.Value, diag.List) {
-	e := s.handle(ctx, request)
-	return rules.WithoutDropped(e.result(), request.Kind, s.Gates), source.Redact(request.Object, request.Kind.Root, e.found.Diagnostics())
 }
 
 // JudgePart is Judge for a value that is no whole resource.
@@ -83,6 +72,7 @@ type exchange struct {
 	base stored.Base
 	// toStore is nil until a stage needs it.
 	toStore *tree.Value
+	asNew   AsNew
 }
 
 // result returns the object that the request would leave in the cluster.

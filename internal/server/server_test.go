@@ -144,3 +144,16 @@ func TestACancelledCheckDoesNotPass(t *testing.T) {
 	found := new(server.Server).Judge(ctx, server.Request{Object: object, Kind: in.Kind(t, in.Registry(t, "1.34"), object)})
 	assert.ErrorContains(t, found.Err(), "did not finish")
 }
+
+func TestOneRunNamesAllThatAnEmptySpecLacks(t *testing.T) {
+	for kind, want := range map[string]string{
+		"v1 PersistentVolume": "spec spec.accessModes spec.capacity",
+		"admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy": "spec spec.matchConstraints",
+		"resource.k8s.io/v1 ResourceSlice":                          "spec spec.driver spec.pool",
+		"apiregistration.k8s.io/v1 APIService":                      "spec.group spec.groupPriorityMinimum spec.version spec.versionPriority",
+		"apps/v1 Deployment":                                        "spec.selector spec.template",
+	} {
+		_, found := create(t, in.Object(kind, "spec: {}"), "1.34")
+		assert.Equal(t, want, strings.NewReplacer("error required ", "", ";", "").Replace(in.Outcome(found)), kind)
+	}
+}

@@ -78,22 +78,29 @@ func (e *exchange) checkServerFields() {
 
 // validate runs the rules of metadata, and then those of the kind.
 func (e *exchange) validate(ctx context.Context) bool {
-	object, old := e.object, e.base.Object
-	if old == nil {
-		rules.CheckCreate(e.found, object, e.Kind, e.server.Gates)
+	if old := e.base.Object; old == nil {
+		rules.CheckCreate(e.found, e.object, e.Kind, e.server.Gates)
 	} else {
+		rules.CheckUpdate(e.found, rules.Update{Written: e.object, Object: e.result(), Old: old}, e.Kind, e.server.Gates)
+	}
+	e.checkSchema(ctx)
+	return true
+}
+
+// checkSchema checks a custom resource by its schema, and the schemas and CEL that a built-in kind holds.
+func (e *exchange) checkSchema(ctx context.Context) {
+	object, old := e.object, e.base.Object
+	if old != nil {
 		object = e.result()
-		rules.CheckUpdate(e.found, rules.Update{Written: e.object, Object: object, Old: old}, e.Kind, e.server.Gates)
 	}
 	switch {
 	case e.Kind.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
-		crdcheck.Check(e.found, e.object, old, e.Kind.Minor)
+		crdcheck.Check(e.found, object, old, e.Kind.Minor)
 	case e.Kind.Root.GoTyped:
 		celcheck.Check(e.found, e.object, old, e.Kind, e.server.Gates)
 	default:
 		constraints.Resource(e.found, e.server.rules.Run(ctx, e.found, e.Kind), object, old, e.Kind)
 	}
-	return true
 }
 
 func (e *exchange) admit(ctx context.Context) bool {

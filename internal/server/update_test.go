@@ -158,11 +158,6 @@ func TestATimeThatApplyDropsIsNoChange(t *testing.T) {
 	assert.Equal(t, "warning value metadata.deletionTimestamp", judge(t, client.Kubectl, thing(""), timed, thingCRD))
 }
 
-func TestABaseThatNoServerTookIsNoBase(t *testing.T) {
-	broken := strings.Replace(deployment("", "image: a"), "app: a", "app: typo", 1)
-	assert.Empty(t, judge(t, client.Kubectl, broken, deployment("", "image: a")))
-}
-
 func TestAnUnknownValueIsNoChange(t *testing.T) {
 	assert.Empty(t, judge(t, client.Kubectl, job("", "image: a"), job("", "image: UNKNOWN")))
 	assert.Empty(t, judge(t, client.Kubectl, job("", "image: UNKNOWN"), job("", "image: b")))

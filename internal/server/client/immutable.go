@@ -1,8 +1,6 @@
 package client
 
 import (
-	"slices"
-
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -18,8 +16,32 @@ const (
 	Fail    OnImmutable = "fail"
 )
 
-// kindsWithData lose data, or all that is in them, when they are deleted.
-var kindsWithData = []string{"PersistentVolumeClaim", "PersistentVolume", "StatefulSet", "Namespace", "CustomResourceDefinition", "Secret"}
+// Loss is what goes when an object is deleted, and how to make a change without that.
+type Loss struct {
+	// Lost is a clause such as "deleting this claim ...", and SafeWay an instruction.
+	Lost, SafeWay string
+}
+
+var losses = map[string]Loss{
+	"PersistentVolumeClaim": {"deleting this claim can delete its volume, with all the data on it",
+		"make a claim of another name and copy the data to it"},
+	"PersistentVolume": {"deleting this volume can delete the data on it",
+		"set persistentVolumeReclaimPolicy to Retain, and then make a volume of another name"},
+	"StatefulSet": {"deleting it with its pods stops them, and deletes their claims and data if whenDeleted is Delete",
+		"replace it after kubectl delete --cascade=orphan, which leaves its pods and claims as they are"},
+	"Namespace": {"deleting this Namespace deletes everything in it",
+		"make a Namespace of another name and move the objects to it"},
+	"CustomResourceDefinition": {"deleting this CRD deletes every object of its kind, in all namespaces",
+		"make a CRD of another name and copy the objects to it"},
+	"Secret": {"deleting this Secret loses the values that only the cluster has",
+		"make a Secret of another name and point its users at it"},
+}
+
+// LossOf reports whether deleting an object of a kind loses data, and which.
+func LossOf(kind *kinds.Kind) (Loss, bool) {
+	loss, found := losses[kind.Kind]
+	return loss, found && kind.Builtin
+}
 
 // Replaces reports whether the client deletes the stored object and makes it anew.
 // Auto does that only for a built-in kind whose deletion loses no data and no address.
@@ -31,5 +53,6 @@ func (o OnImmutable) Replaces(kind *kinds.Kind, old *tree.Value) bool {
 		spec := old.Get("spec")
 		return spec.Get("type").Text() != "LoadBalancer" && !spec.Get("type").IsUnknown() && !spec.IsUnknown()
 	}
-	return kind.Builtin && !slices.Contains(kindsWithData, kind.Kind)
+	_, losesData := LossOf(kind)
+	return kind.Builtin && !losesData
 }

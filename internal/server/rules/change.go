@@ -122,13 +122,6 @@ func (ch change) addedOrRemoved(i int) change {
 	return item
 }
 
-// refuse reports the change. The reason completes "..., but".
-func (ch change) refuse(reason string) {
-	from, to := ch.shown()
-	ch.report(diag.CodeImmutable, "changes from %s to %s, but %s: the object must be replaced", from, to, reason).
-		WithHelp("keep the stored value, or delete the object and create it again")
-}
-
 // shown returns the old and the new value for a message. If one is secret, so is the other.
 func (ch change) shown() (from, to string) {
 	old, now := ch.was.value, ch.value

@@ -58,7 +58,7 @@ func apiServiceName(c cursor) {
 }
 
 func apiServiceSpec(spec cursor) {
-	if spec.get("version").text() != "v1" {
+	if version := spec.value.Get("version"); version.IsNull() && !spec.value.IsOpen() || spec.get("version").text() != "v1" {
 		spec.need("group")
 	}
 	if !spec.get("service").isSet() {

@@ -3,6 +3,8 @@ package rules
 import (
 	"strings"
 
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
 
@@ -21,6 +23,8 @@ type updateRule struct {
 	allows func(change) bool
 	// find takes the place of the comparison, and returns the place of a forbidden change.
 	find func(change) (change, bool)
+	// way is the help, where there is a better way than to replace the object.
+	way string
 }
 
 // immutable is a field, given as keys with dots between them, that must keep its value.
@@ -29,6 +33,11 @@ func immutable(field string) updateRule { return updateRule{field: field} }
 // when limits the rule to the updates for which holds is true.
 func (r updateRule) when(limit string, holds func(root change) bool) updateRule {
 	r.limit, r.holds = limit, holds
+	return r
+}
+
+func (r updateRule) instead(way string) updateRule {
+	r.way = way
 	return r
 }
 
@@ -80,8 +89,26 @@ func (r *updateRule) apply(root change) {
 		find = r.compare
 	}
 	if place, found := find(r.in(root)); found {
-		place.refuse(r.reason(place))
+		r.refuse(place)
 	}
+}
+
+// refuse reports a change. Where deleting the object loses data, the help says so, and gives a safe way.
+func (r *updateRule) refuse(place change) {
+	reason, way := r.reason(place), r.way
+	loss, losesData := client.LossOf(place.kind)
+	switch {
+	case way != "":
+	case losesData:
+		way = "keep the stored value, or " + loss.SafeWay
+	default:
+		reason, way = reason+": the object must be replaced", "keep the stored value, or delete the object and create it again"
+	}
+	if losesData {
+		way += "; " + loss.Lost
+	}
+	from, to := place.shown()
+	place.report(diag.CodeImmutable, "changes from %s to %s, but %s", from, to, reason).WithHelp(way)
 }
 
 func (r *updateRule) compare(field change) (change, bool) {

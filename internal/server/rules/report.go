@@ -25,7 +25,9 @@ func (c cursor) report(code diag.Code, format string, args ...any) *findings.Fin
 	if c.reported == nil {
 		c.reported, c.reportedSteps = map[string]bool{}, map[diag.Step]bool{}
 	}
-	if c.reported[text] = true; len(path) > 0 {
+	// An object that only lacks a field stays readable, so that one run names all that it lacks.
+	lacksField := code == diag.CodeRequired && c.value.Kind() == tree.Object && c.node.Element() == nil
+	if c.reported[text] = true; len(path) > 0 && !lacksField {
 		c.reportedSteps[path[len(path)-1]] = true
 	}
 	c.errors++

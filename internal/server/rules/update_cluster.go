@@ -11,7 +11,7 @@ const crdDefinition = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.
 // clusterUpdates are the update rules of metadata, and of the kinds that configure the cluster.
 func clusterUpdates(t updateTable) {
 	t.add(anyKind, restricted("metadata.finalizers", "", newItem()).when("while the object is being deleted, but for removals",
-		func(root change) bool { return root.was.get("metadata", "deletionTimestamp").isSet() }))
+		func(root change) bool { return root.was.get("metadata", "deletionTimestamp").isSet() }).instead("add no finalizer"))
 
 	const frozen = "once immutable is true"
 	isFrozen := func(root change) bool { return root.was.get("immutable").isTrue() }
@@ -46,7 +46,8 @@ func clusterUpdates(t updateTable) {
 	const established = "once the CRD is established"
 	isEstablished := func(root change) bool { return IsEstablished(root.old) }
 	t.add(crdDefinition, immutable("spec.group"), immutable("spec.names.plural"), immutable("spec.scope").when(established, isEstablished), immutable("spec.names.kind").when(established, isEstablished),
-		restricted("spec.versions", "in that a version must stay while status.storedVersions has it", droppedStoredVersion))
+		restricted("spec.versions", "in that a version must stay while status.storedVersions has it", droppedStoredVersion).
+			instead("keep the version, with storage: false, until you have migrated every object to the new storage version and taken it out of status.storedVersions"))
 }
 
 // hasCondition reports whether the status of an object has a condition that is true.

@@ -18,7 +18,7 @@ func judgeUpdate(t testing.TB, release string, old, resource *tree.Value) diag.L
 	t.Helper()
 	kind := kindOf(t, release, resource.Get("apiVersion").Text(), resource.Get("kind").Text())
 	c := findings.New(resource)
-	request, base := conform.Resource(c, resource, kind, conform.Options{}), stored.NewBase(old, kind)
+	request, base := conform.Resource(c, resource, kind, conform.Options{}), stored.NewBase(old, nil, kind)
 	CheckUpdate(c, Update{Written: request, Object: base.Updated(stored.Apply{Request: request}, kind), Old: base.Object}, kind, features.Gates{})
 	return c.Diagnostics()
 }

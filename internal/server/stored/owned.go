@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -8,53 +9,70 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
-// ownedInExport returns the manifest that was last applied to an exported object, as
-// far as its records tell. With none, that is all but defaults and what the cluster adds.
-func ownedInExport(export *tree.Value, kind *kinds.Kind) *tree.Value {
-	var applied *tree.Value
-	for _, entry := range export.Dig("metadata", "managedFields").Items() {
-		if entry.Get("operation").Text() == "Apply" && entry.Get("subresource").Text() == "" && entry.Get("fieldsV1").Get("f:status") == nil {
-			// Of several appliers, the manifest's is taken to be the one that owns most.
-			if fields := entry.Get("fieldsV1"); fields.JSONSize() > applied.JSONSize() {
-				applied = fields
-			}
-		}
-	}
-	if applied != nil {
-		return fromFieldSet(applied)
-	}
-	if copied, found := yamljson.ParseJSON("", []byte(export.Dig("metadata", "annotations", LastApplied).Text())); copied.Kind() == tree.Object && !found.HasErrors() {
-		return WithStringDataEncoded(copied)
-	}
-	return withoutClusterFields(WithoutDefaults(export, kind.Root), kind)
+// Ownership says who owns the fields of a stored object.
+type Ownership struct {
+	// Applied has the fields that the request's manager applied last, with any values.
+	// Only those go when the request lacks them. It is nil for a manager that owns nothing.
+	Applied *tree.Value
+	// Others has the fieldsV1 of each other manager. What they own stays.
+	Others []*tree.Value
 }
 
-// fromFieldSet turns managedFields' notation into a manifest with the same fields and items.
-func fromFieldSet(set *tree.Value) *tree.Value {
-	var fields []tree.Field
-	var items []*tree.Value
-	for _, member := range set.Fields() {
-		switch prefix, name, _ := strings.Cut(member.Key, ":"); prefix {
-		case "f":
-			fields = append(fields, tree.Field{Key: name, Value: fromFieldSet(member.Value)})
-		case "k", "v":
-			identity, _ := yamljson.ParseJSON("", []byte(name))
-			item := fromFieldSet(member.Value)
-			for _, key := range identity.Fields() {
-				item = item.With(key.Key, key.Value)
-			}
-			if prefix == "v" {
-				item = identity
-			}
-			if item != nil {
-				items = append(items, item)
-			}
+// clientSideManager owns what kubectl's client-side apply wrote, until its server-side apply takes that over.
+const clientSideManager = "kubectl-client-side-apply"
+
+// ownershipOf reads an export's records. With none, the manifest is taken to have had
+// all but defaults and what the cluster adds.
+func ownershipOf(export *tree.Value, kind *kinds.Kind) Ownership {
+	var own *tree.Value
+	for _, entry := range export.Dig("metadata", "managedFields").Items() {
+		// Of several appliers, the manifest's is taken to be the one that owns most.
+		if fields := entry.Get("fieldsV1"); isApply(entry) && fields.Get("f:status") == nil && fields.JSONSize() > own.Get("fieldsV1").JSONSize() {
+			own = entry
 		}
 	}
-	if items != nil {
-		return tree.NewList(items, tree.Pos{})
+	if own != nil {
+		return Ownership{fromFieldSet(own.Get("fieldsV1")), otherSets(export, func(entry *tree.Value) bool { return entry == own })}
 	}
-	return tree.NewObject(fields, tree.Pos{})
+	if copied, found := yamljson.ParseJSON("", []byte(export.Dig("metadata", "annotations", LastApplied).Text())); copied.Kind() == tree.Object && !found.HasErrors() {
+		isOwn := func(entry *tree.Value) bool { return entry.Get("manager").Text() == clientSideManager }
+		return Ownership{WithStringDataEncoded(copied), otherSets(export, isOwn)}
+	}
+	return Ownership{Applied: withoutClusterFields(WithoutDefaults(export, kind.Root), kind)}
+}
+
+// OwnershipFor reads an export's managedFields as the server does for an apply by one manager.
+func OwnershipFor(manager string, export *tree.Value) *Ownership {
+	isOwn := func(entry *tree.Value) bool { return isApply(entry) && entry.Get("manager").Text() == manager }
+	ownership := &Ownership{Others: otherSets(export, isOwn)}
+	entries := export.Dig("metadata", "managedFields").Items()
+	if i := slices.IndexFunc(entries, isOwn); i >= 0 {
+		ownership.Applied = fromFieldSet(entries[i].Get("fieldsV1"))
+	}
+	return ownership
+}
+
+// AppliedFields returns the fieldsV1 of the manager that applies a request, which has no unknowns.
+func AppliedFields(request *tree.Value, kind *kinds.Kind) *tree.Value {
+	request = WithoutServerFields(request, kind).Without("apiVersion", "kind")
+	metadata := request.Get("metadata").Without("name", "namespace")
+	if request = request.Without("metadata"); metadata.Len() > 0 {
+		request = request.With("metadata", metadata)
+	}
+	return toFieldSet(request, kind.Root)
+}
+
+func isApply(entry *tree.Value) bool {
+	return entry.Get("operation").Text() == "Apply" && entry.Get("subresource").Text() == ""
+}
+
+func otherSets(export *tree.Value, isOwn func(entry *tree.Value) bool) (sets []*tree.Value) {
+	for _, entry := range export.Dig("metadata", "managedFields").Items() {
+		if !isOwn(entry) {
+			sets = append(sets, entry.Get("fieldsV1"))
+		}
+	}
+	return sets
 }
 
 // clusterFields holds, by kind, the paths that controllers, admission and allocators

@@ -1,0 +1,45 @@
+package server
+
+import (
+	"context"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/rules"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
+	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// Answer is all that the server says to a request.
+type Answer struct {
+	// Diagnostics holds every mistake, in source order.
+	Diagnostics diag.List
+	// AsNew says why a request with an old object was judged as a create. It is otherwise empty.
+	AsNew AsNew
+
+	exchange *exchange
+}
+
+// Answer judges a request.
+func (s *Server) Answer(ctx context.Context, request Request) Answer {
+	e := s.handle(ctx, request)
+	return Answer{Diagnostics: source.Redact(request.Object, request.Kind.Root, e.found.Diagnostics()), AsNew: e.asNew, exchange: e}
+}
+
+// Stored returns the object as the server would hand it back. That is nil if the
+// request holds no object. Its secrets are not hidden yet.
+func (a Answer) Stored() *tree.Value {
+	e := a.exchange
+	return stored.ThroughStorage(rules.WithoutDropped(e.result(), e.Kind, e.server.Gates), e.Kind)
+}
+
+// Judge returns the diagnostics of an Answer.
+func (s *Server) Judge(ctx context.Context, request Request) diag.List {
+	return s.Answer(ctx, request).Diagnostics
+}
+
+// DryRun returns the stored object and the diagnostics of an Answer.
+func (s *Server) DryRun(ctx context.Context, request Request) (*tree.Value, diag.List) {
+	answer := s.Answer(ctx, request)
+	return answer.Stored(), answer.Diagnostics
+}
