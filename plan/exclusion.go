@@ -2,41 +2,15 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
-
-// alternatives holds, by the last part of a built-in definition's name, the fields of
-// which an object may have only one. "*" stands for all but the name.
-var alternatives = map[string]string{
-	"Probe":                   "exec httpGet tcpSocket grpc",
-	"LifecycleHandler":        "*",
-	"Volume":                  "*",
-	"EnvVar":                  "value valueFrom",
-	"EnvVarSource":            "*",
-	"VolumeMount":             "subPath subPathExpr",
-	"PodResourceClaim":        "*",
-	"PodDisruptionBudgetSpec": "minAvailable maxUnavailable",
-	"IngressBackend":          "service resource",
-	"ServiceBackendPort":      "name number",
-	"WebhookClientConfig":     "url service",
-}
-
-// modeFields holds the fields that an object may have only while another has one value.
-var modeFields = map[string][]struct{ field, selector, mode string }{
-	"SeccompProfile":                 {{"localhostProfile", "type", "Localhost"}},
-	"AppArmorProfile":                {{"localhostProfile", "type", "Localhost"}},
-	"ServiceSpec":                    {{"loadBalancerSourceRanges", "type", "LoadBalancer"}},
-	"CustomResourceConversion":       {{"webhook", "strategy", "Webhook"}},
-	"LimitResponse":                  {{"queuing", "type", "Queue"}},
-	"PriorityLevelConfigurationSpec": {{"limited", "type", "Limited"}, {"exempt", "type", "Exempt"}},
-}
 
 // uniqueFields holds, by the definition of a keyed list's items, the fields beside the keys in which no two may agree.
 var uniqueFields = map[string][]string{"ContainerPort": {"name", "hostPort"}, "ServicePort": {"name", "nodePort"}}
@@ -76,20 +50,19 @@ func (s *exclusionSearch) value(want, held *tree.Value, node *kinds.Node, path d
 
 func (s *exclusionSearch) object(want, held *tree.Value, node *kinds.Node, path diag.Path) {
 	isSet := func(v *tree.Value, key string) bool { return !stored.Omitted(v.Get(key), node, key) }
-	for _, choices := range choicesOf(node) {
-		chosen := slices.IndexFunc(choices, func(key string) bool { return isSet(want, key) })
-		for _, key := range choices {
-			if chosen >= 0 && want.Get(key) == nil && isSet(held, key) {
-				s.add(!want.Get(choices[chosen]).IsUnknown(), path, diag.Key(key))
-			}
+	choices := exclusive.Choices(node)
+	chosen := slices.IndexFunc(choices, func(key string) bool { return isSet(want, key) })
+	for _, key := range choices {
+		if chosen >= 0 && want.Get(key) == nil && isSet(held, key) {
+			s.add(!want.Get(choices[chosen]).IsUnknown(), path, diag.Key(key))
 		}
 	}
-	for _, rule := range modeFields[shortName(node)] {
-		if mode := want.Get(rule.selector); mode != nil && mode.Text() != rule.mode && want.Get(rule.field) == nil && isSet(held, rule.field) {
-			s.add(!mode.IsUnknown(), path, diag.Key(rule.field))
+	for _, rule := range exclusive.Modes(exclusive.Definition(node)) {
+		if mode := want.Get(rule.Selector); mode != nil && mode.Text() != rule.Value && want.Get(rule.Field) == nil && isSet(held, rule.Field) {
+			s.add(!mode.IsUnknown(), path, diag.Key(rule.Field))
 		}
 	}
-	if pair, exists := siblingCollections[shortName(node)]; exists {
+	if pair, exists := siblingCollections[exclusive.Definition(node)]; exists {
 		s.siblings(want.Get(pair[0]), held.Get(pair[1]), append(path, diag.Key(pair[1])))
 		s.siblings(want.Get(pair[1]), held.Get(pair[0]), append(path, diag.Key(pair[0])))
 	}
@@ -115,7 +88,7 @@ func (s *exclusionSearch) siblings(want, held *tree.Value, path diag.Path) {
 }
 
 func (s *exclusionSearch) list(want, held *tree.Value, node *kinds.Node, path diag.Path) {
-	partners, unique := planned.Counterparts(held, want, node), uniqueFields[shortName(node.Items)]
+	partners, unique := planned.Counterparts(held, want, node), uniqueFields[exclusive.Definition(node.Items)]
 	if unique != nil && want.HasUnknown() && slices.Contains(partners, diff.Unpaired) {
 		s.add(false, path)
 		return
@@ -130,43 +103,11 @@ func (s *exclusionSearch) list(want, held *tree.Value, node *kinds.Node, path di
 }
 
 func portsClash(a, b *tree.Value, unique []string, list *kinds.Node) bool {
-	if shortName(list.Items) == "ServicePort" && (isBlank(a.Get("name")) || isBlank(b.Get("name"))) {
+	if exclusive.Definition(list.Items) == "ServicePort" && (isBlank(a.Get("name")) || isBlank(b.Get("name"))) {
 		return true // a Service's port may lack a name only if it is the only one
 	}
 	return slices.ContainsFunc(unique, func(key string) bool {
 		return !stored.Omitted(a.Get(key), list.Items, key) && tree.Equal(a.Get(key), b.Get(key)) &&
 			(key == "name" || tree.Equal(list.KeyOf(a, "protocol"), list.KeyOf(b, "protocol")))
 	})
-}
-
-// choicesOf returns each group of fields of which an object may have only one. A CRD
-// says so with maxProperties, or with a oneOf whose branches each require one field.
-func choicesOf(node *kinds.Node) [][]string {
-	limits := node.Constraints
-	switch names := alternatives[shortName(node)]; {
-	case names == "*":
-		return [][]string{slices.DeleteFunc(slices.Collect(node.PropertyNames()), func(name string) bool { return name == "name" })}
-	case names != "":
-		return [][]string{strings.Fields(names)}
-	case limits == nil:
-		return nil
-	case limits.MaxProperties != nil && *limits.MaxProperties == 1:
-		return [][]string{slices.Collect(node.PropertyNames())}
-	}
-	var choices []string
-	for _, branch := range limits.OneOf {
-		if len(branch.Required) != 1 {
-			return nil
-		}
-		choices = append(choices, branch.Required[0])
-	}
-	return [][]string{choices}
-}
-
-// shortName returns "Probe" for the built-in io.k8s.api.core.v1.Probe, and "" for what is not built in.
-func shortName(node *kinds.Node) string {
-	if node == nil || !node.GoTyped {
-		return ""
-	}
-	return node.Definition[strings.LastIndexByte(node.Definition, '.')+1:]
 }
