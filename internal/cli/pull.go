@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/cli/pull"
+	"github.com/morphcheck/morphcheck/internal/pull/schemas"
+	"github.com/morphcheck/morphcheck/internal/pull/web"
 	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/workspace"
 )
@@ -33,12 +35,16 @@ Exit codes: 0 every kind has a schema, 1 one was not found, 2 could not run.`,
   morphcheck pull-crds --from https://example.com/operator/install.yaml apps`,
 		ValidArgsFunction: completeFiles,
 		RunE: func(command *cobra.Command, paths []string) error {
-			var sources []pull.Source
+			client, err := web.New(nil)
+			if err != nil {
+				return err
+			}
+			var sources []schemas.Source
 			for _, location := range from {
-				sources = append(sources, pull.CRDs(command.Context(), location))
+				sources = append(sources, schemas.CRDs(command.Context(), client, location))
 			}
 			if len(from) == 0 || command.Flags().Changed("catalog") {
-				source, err := pull.Catalog(catalog)
+				source, err := schemas.Catalog(client, catalog)
 				if err != nil {
 					return fmt.Errorf("--catalog: %w", err)
 				}
@@ -49,13 +55,13 @@ Exit codes: 0 every kind has a schema, 1 one was not found, 2 could not run.`,
 	}
 	a.flags.addInputFlags(command)
 	a.flags.addBuildFlags(command)
-	command.Flags().StringVar(&catalog, "catalog", pull.DefaultCatalog, "take JSON schemas from this `URL` or folder; with --from, only if this is given too")
+	command.Flags().StringVar(&catalog, "catalog", schemas.DefaultCatalog, "take JSON schemas from this `URL` or folder; with --from, only if this is given too")
 	command.Flags().StringArrayVar(&from, "from", nil, "take CRDs from this `SOURCE`: a file, a folder, a URL, or cluster (repeatable)")
 	command.Flags().BoolVar(&refresh, "refresh", false, "also get again what was pulled before")
 	return command
 }
 
-func (a *app) pull(ctx context.Context, paths []string, sources []pull.Source, refresh bool) error {
+func (a *app) pull(ctx context.Context, paths []string, sources []schemas.Source, refresh bool) error {
 	summary, err := a.run(paths, a.options(func(o *check.Options) {
 		withoutCluster(o)
 		o.TypesOnly, o.WholeProject, o.AllowMissingSchemas, o.WithoutPulled = true, true, true, refresh
@@ -67,16 +73,17 @@ func (a *app) pull(ctx context.Context, paths []string, sources []pull.Source, r
 		fmt.Fprintln(a.stdout, "every kind has a schema")
 		return nil
 	}
-	var wanted []pull.Kind
+	var wanted []schemas.Kind
 	for _, kind := range summary.MissingKinds {
-		wanted = append(wanted, pull.Kind{APIVersion: kind.APIVersion, Kind: kind.Kind})
+		wanted = append(wanted, schemas.Kind{APIVersion: kind.APIVersion, Kind: kind.Kind})
 	}
-	slices.SortFunc(wanted, func(a, b pull.Kind) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(wanted, func(a, b schemas.Kind) int { return strings.Compare(a.String(), b.String()) })
 	folder := pulledFolder(paths)
-	outcomes, err := pull.Pull(ctx, folder, wanted, sources)
+	repository := cmp.Or(project.Root(filepath.Join(folder, "..", "..")), filepath.Join(folder, "..", ".."))
+	outcomes, err := schemas.Pull(ctx, schemas.Target{Repository: repository, Folder: folder, Refresh: refresh}, wanted, sources)
 	saved, missing := 0, 0
 	for _, outcome := range outcomes {
-		switch notFound := pull.NotFound(""); {
+		switch notFound := schemas.NotFound(""); {
 		case outcome.Err == nil:
 			saved++
 			fmt.Fprintln(a.stdout, report.Printable(fmt.Sprintf("saved     %s", outcome.Kind)))

@@ -1,4 +1,4 @@
-package pull
+package schemas
 
 import (
 	"bytes"
@@ -6,56 +6,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/pull/web"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
-// DefaultCatalog is the public catalog datreeio/CRDs-catalog.
-const DefaultCatalog = "https://raw.githubusercontent.com/datreeio/CRDs-catalog/main"
-
 // cluster is the word that names the current cluster of the kubeconfig.
 const cluster = "cluster"
-
-// Catalog returns the source for JSON schemas laid out as GROUP/kind_version.json, at an address or in a folder.
-func Catalog(location string) (Source, error) {
-	if !isAddress(location) && !(source.FS{}).IsDir(location) {
-		return nil, fmt.Errorf("%s is neither an http or https address nor a folder", shown(location))
-	}
-	checker, err := load.New("")
-	return func(ctx context.Context, kind Kind) (Schema, error) {
-		path := load.SchemaPath(kind.APIVersion, kind.Kind)
-		text, from, err := readBelow(ctx, location, path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return Schema{}, NotFound("the catalog does not have it")
-		} else if err != nil {
-			return Schema{}, err
-		}
-		if err := checker.CheckSchema(from, text); err != nil || !json.Valid(text) {
-			return Schema{}, NotFound("what the catalog has for it is no usable schema")
-		}
-		return Schema{path, from, text}, nil
-	}, err
-}
-
-func readBelow(ctx context.Context, location, path string) (text []byte, from string, err error) {
-	if isAddress(location) {
-		address := below(location, path)
-		text, err = download(ctx, webClient(), address)
-		return text, shown(address), err
-	}
-	name := filepath.Join(location, filepath.FromSlash(path))
-	text, err = source.FS{}.ReadFile(name, largestDownload)
-	return text, filepath.ToSlash(name), err
-}
 
 // bundle is CRDs by their group and kind.
 type bundle map[[2]string]foundCRD
@@ -67,10 +31,10 @@ type foundCRD struct {
 
 // CRDs returns the source for the CRDs in a file, below a folder, at an address,
 // or in the cluster. It reads them when the first kind is asked for.
-func CRDs(ctx context.Context, location string) Source {
+func CRDs(ctx context.Context, client *web.Client, location string) Source {
 	read := sync.OnceValues(func() (bundle, error) {
 		crds := bundle{}
-		return crds, crds.read(ctx, location)
+		return crds, crds.read(ctx, client, location)
 	})
 	return func(_ context.Context, kind Kind) (Schema, error) {
 		crds, err := read()
@@ -78,16 +42,25 @@ func CRDs(ctx context.Context, location string) Source {
 			return Schema{}, err
 		}
 		group, version := kinds.SplitAPIVersion(kind.APIVersion)
-		crd := crds[[2]string{group, kind.Kind}]
-		if !slices.ContainsFunc(crd.value.Dig("spec", "versions").Items(), func(v *tree.Value) bool { return v.Get("name").Text() == version }) {
+		crd, found := crds[[2]string{group, kind.Kind}]
+		if !found {
 			return Schema{}, NotFound(shown(location) + " has no CRD for it")
 		}
 		var text bytes.Buffer
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
-		err = encoder.Encode(essenceOf(crd.value).ToExactGo())
-		return Schema{group + "/" + strings.ToLower(kind.Kind) + ".json", crd.from, text.Bytes()}, err
+		if err := encoder.Encode(essenceOf(crd.value).ToExactGo()); err != nil {
+			return Schema{}, err
+		}
+		schema := Schema{Path: group + "/" + strings.ToLower(kind.Kind) + ".json", From: crd.from, text: text.Bytes(), isCRD: true}
+		switch err := schema.lookUp(kind); {
+		case errors.Is(err, kinds.ErrUnservedVersion):
+			schema.unserved = NotFound("its CRD in " + shown(location) + " does not serve " + version)
+		case err != nil:
+			return Schema{}, NotFound("its CRD in " + shown(location) + " is not usable")
+		}
+		return schema, nil
 	}
 }
 
@@ -100,7 +73,7 @@ func essenceOf(crd *tree.Value) *tree.Value {
 	return crd.Without("status").With("metadata", name).With("spec", crd.Get("spec").Without("conversion"))
 }
 
-func (b bundle) read(ctx context.Context, location string) error {
+func (b bundle) read(ctx context.Context, client *web.Client, location string) error {
 	switch {
 	case location == cluster:
 		text, from, err := fromCluster(ctx)
@@ -108,8 +81,8 @@ func (b bundle) read(ctx context.Context, location string) error {
 			return fmt.Errorf("cannot list the cluster's CRDs: %w", err)
 		}
 		return b.add(from, text)
-	case isAddress(location):
-		text, err := download(ctx, webClient(), location)
+	case web.IsHTTP(location):
+		text, err := client.Get(ctx, location)
 		if err == nil {
 			text, err = yamljson.Text(text)
 		}
