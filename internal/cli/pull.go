@@ -79,7 +79,7 @@ func (a *app) pull(ctx context.Context, paths []string, sources []schemas.Source
 	}
 	slices.SortFunc(wanted, func(a, b schemas.Kind) int { return strings.Compare(a.String(), b.String()) })
 	folder := pulledFolder(paths)
-	repository := cmp.Or(project.Root(filepath.Join(folder, "..", "..")), filepath.Join(folder, "..", ".."))
+	repository := cmp.Or(workspace.Root(filepath.Join(folder, "..", "..")), filepath.Join(folder, "..", ".."))
 	outcomes, err := schemas.Pull(ctx, schemas.Target{Repository: repository, Folder: folder, Refresh: refresh}, wanted, sources)
 	saved, missing := 0, 0
 	for _, outcome := range outcomes {

@@ -2,6 +2,7 @@ package schemas_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/pull/web"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/testkit/testfiles"
+	"github.com/morphcheck/morphcheck/internal/testkit/testremote"
 )
 
 const (
@@ -169,4 +171,23 @@ func TestRunsAtOnceLoseNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, runs, strings.Count(string(record), "sha256"))
 	assert.NoFileExists(t, folder+"/.lock")
+}
+
+func TestCRDsOfAServer(t *testing.T) {
+	home := testremote.NewUser(t)
+	origin := testremote.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"apiVersion": "v1", "kind": "List", "items": [%s]}`, widgetCRD("v1", true))
+	}))
+	kubeconfig := filepath.Join(home, "kubeconfig")
+	t.Setenv("KUBECONFIG", kubeconfig)
+	assert.Contains(t, pull(t, "cluster", false, widget)[0], "no kubeconfig names a current context")
+	testfiles.Write(t, map[string]string{kubeconfig: "current-context: a\ncontexts: [{name: a, context: {cluster: a}}]\nclusters: [{name: a, cluster: {server: '" + origin + "'}}]\n"})
+	for _, from := range []string{"cluster", origin + "/install.yaml?token=sesame"} {
+		testfiles.InRepository(t, nil)
+		assert.Equal(t, []string{"saved"}, pull(t, from, false, widget))
+		require.NoError(t, lookUp(t, widget))
+		record, err := os.ReadFile(folder + "/sources.json")
+		require.NoError(t, err)
+		assert.NotContains(t, string(record), "sesame")
+	}
 }
