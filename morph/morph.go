@@ -46,7 +46,11 @@ func ToSchema[I Input](input I, s *schema.Schema, options ...Option) (tftypes.Va
 func Defaults[I Input](input I, s *schema.Schema, options ...Option) (tftypes.Value, diag.List) {
 	value, found := read(input)
 	value, found = conformed(value, found, s, settingsFor(value, options))
-	return tfvalue.Build(stored.Defaults(value, nodeOf(s)), nodeOf(s)), found
+	node := nodeOf(s)
+	if value = stored.Defaults(value, node); node != nil && node.Plain {
+		value = conform.Lenient(value, node) // nothing makes a document's default fit its schema
+	}
+	return tfvalue.Build(value, node), found
 }
 
 // ToType is ToSchema for a type of the caller's own, such as that of stored

@@ -33,7 +33,7 @@ func Payload[I Input](input I, s *schema.Schema, options ...Option) (map[string]
 	switch {
 	case s != nil:
 		value, found = conformed(value, found, s, chosen)
-		value = withoutReadOnly(value, nodeOf(s))
+		value = conform.WithoutReadOnly(value, nodeOf(s), func(diag.Path) {})
 	case isTerraform:
 		value = withoutFields(value, (*tree.Value).IsNull)
 	}
@@ -85,19 +85,6 @@ func (n nullObjects) without(v *tree.Value, node *kinds.Node) *tree.Value {
 
 func (n nullObjects) isSet(field tree.Field) bool {
 	return !field.Value.IsNull() && (!n.unknownIsNull || !field.Value.IsUnknown())
-}
-
-func withoutReadOnly(v *tree.Value, node *kinds.Node) *tree.Value {
-	if node == nil || node.GoTyped {
-		return v
-	}
-	v = v.MapItems(func(_ int, item *tree.Value) *tree.Value { return withoutReadOnly(item, node.Items) })
-	return v.MapFields(func(field tree.Field) *tree.Value {
-		if property := node.Property(field.Key); property != nil && property.ReadOnly {
-			return nil
-		}
-		return withoutReadOnly(field.Value, node.Field(field.Key))
-	})
 }
 
 // withoutFields drops, at any depth, the fields whose values match.

@@ -27,7 +27,7 @@ type shared struct {
 	source *tree.Value
 }
 
-// Builder builds nodes from schemas in OpenAPI's vocabulary. It is safe for
+// Builder builds nodes from schemas as Kubernetes' server reads them. It is safe for
 // concurrent use, and builds each definition once.
 type Builder struct {
 	// Resolve finds the target of a $ref. It is nil for a CRD, which has none.
@@ -35,9 +35,6 @@ type Builder struct {
 	Resolve func(ref string) (Definition, error)
 	// ObjectMeta returns the metadata node that each custom resource gets.
 	ObjectMeta func() (*Node, error)
-	// Plain is set for an API that is not Kubernetes'. There a nullable field's
-	// null is data, and a schema with properties or items needs no type.
-	Plain bool
 
 	mutex sync.Mutex
 	built map[shared]*Node
@@ -214,7 +211,7 @@ func (r *build) fill(node *Node, source *tree.Value, name string, isRoot bool) {
 		return
 	}
 	source = r.withoutNullBranch(source)
-	node.Definition, node.GoTyped, node.Plain = name, r.goTyped, r.Plain
+	node.Definition, node.GoTyped = name, r.goTyped
 	r.annotations(node, source)
 	node.Constraints = r.constraints(source)
 	if r.err != nil {
@@ -253,7 +250,6 @@ func (r *build) members(node *Node, structure structure) {
 	if structure.items.Kind() == tree.Object && !structure.isTuple { // a list of schemas is a tuple, and stays free-form
 		node.Items = r.member(structure.items, diag.Key("items"))
 	}
-	node.Closed = r.Plain && structure.values.Kind() == tree.Bool && !structure.values.IsTrue()
 	switch values := structure.values; {
 	case values.IsTrue():
 		node.Values = &Node{PreserveUnknown: r.Resolve != nil}
@@ -298,7 +294,7 @@ func (n *Node) index() {
 	n.byName = newPropertyIndex(n.Properties)
 	for i := range n.Properties {
 		property := &n.Properties[i]
-		if property.Default == nil && property.Node.Definition != "" {
+		if property.Default == nil && property.Node.Definition != "" && !n.Plain {
 			property.Default = property.Node.Default
 		}
 		if property.Default != nil {

@@ -32,6 +32,9 @@ type Kind struct {
 	// StorageRoot is the schema of the version that a custom resource is stored in. It is
 	// nil if that is this version, or if a webhook converts between the two.
 	StorageRoot *Node
+	// SpellingIsGuessed is set for a JSON schema that does not state its kind, since a
+	// file's name has no capitals.
+	SpellingIsGuessed bool
 	// Builtin is set on the kinds of the embedded Kubernetes release.
 	Builtin bool
 	// Minor is the 34 of the release 1.34 that the registry stands for.

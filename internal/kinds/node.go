@@ -6,10 +6,12 @@ package kinds
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/morphcheck/morphcheck/internal/kinds/jsonschema"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -75,16 +77,15 @@ type Node struct {
 	GoTyped         bool
 	Nullable        bool
 	PreserveUnknown bool
-	// Closed is set by "additionalProperties: false" in an API that is not
-	// Kubernetes', where it can tell the branches of a oneOf apart.
-	Closed bool
 	// Resource is set at the root of a custom resource and on an embedded one.
 	// Its metadata property is ObjectMeta, and DeclaredMetadata is what the CRD
 	// itself says of it.
 	Resource         bool
 	DeclaredMetadata *Node
-	// Plain is set in an API that is not Kubernetes'.
-	Plain bool
+	// Plain is set in an API that is not Kubernetes'. There Schemas decide which
+	// values are valid, and Required and Enum only describe them.
+	Plain   bool
+	Schemas []*jsonschema.Schema
 	// Cyclic is set on a definition that holds itself.
 	Cyclic bool
 
@@ -104,6 +105,10 @@ type Node struct {
 
 	byName    propertyIndex
 	defaulted []*Property
+	// brancher is set on a Plain node that has branches.
+	brancher *RESTBuilder
+	// shapeIsImplied is set where no type is given, and properties or items suggest one.
+	shapeIsImplied bool
 
 	typeOnce sync.Once
 	tfType   tftypes.Type
@@ -213,7 +218,7 @@ func (n *Node) Item() *Node {
 // means that the field is omitted.
 func (n *Node) KeepsNull(key string) bool {
 	if property := n.Property(key); property != nil {
-		return n.Plain && property.Node.Nullable && !property.ReadOnly
+		return n.Plain && !property.ReadOnly && (property.Node.Nullable || property.Node.Shape == Any && slices.Contains(n.Required, key))
 	}
 	entry := n.Field(key)
 	return entry == nil || entry.Nullable || entry.Shape == Any && !entry.GoTyped

@@ -217,15 +217,17 @@ func (r *Registry) resolve(apiVersion, kind string) (*Handle, error) {
 	return nil, r.missing(apiVersion, kind, served)
 }
 
-// withSpelling gives a JSON schema's kind the name that was asked for, unless that
-// lacks a capital which the schema's own spelling has.
+// withSpelling gives a JSON schema's kind the name that was asked for, if that is its own.
+// Where its own is a guess, the name need only have the capitals of the guess.
 func withSpelling(built *Kind, name string, entry *Entry) (*Handle, error) {
+	differs := name != built.Kind && !built.SpellingIsGuessed
 	for i, letter := range []byte(built.Kind) {
-		if letter >= 'A' && letter <= 'Z' && (i >= len(name) || name[i] != letter) {
-			err := unknownKind(built.APIVersion, name)
-			err.Suggestion, err.NearMiss, err.custom = built.Kind, true, true
-			return nil, err
-		}
+		differs = differs || letter >= 'A' && letter <= 'Z' && (i >= len(name) || name[i] != letter)
+	}
+	if differs {
+		err := unknownKind(built.APIVersion, name)
+		err.Suggestion, err.NearMiss, err.custom = built.Kind, true, true
+		return nil, err
 	}
 	named := *built
 	named.Kind = name

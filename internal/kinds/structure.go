@@ -18,7 +18,6 @@ type structure struct {
 	bases         []*Node // finished nodes among the allOf branches, or nil
 	nullable      bool    // the schema that says the type allows null
 	isTuple       bool    // items does not describe every item
-	implied       Shape   // what properties or items suggest, where no type is given
 }
 
 func (r *build) structureOf(source *tree.Value) structure {
@@ -44,11 +43,6 @@ func (r *build) gather(s *structure, source *tree.Value) {
 	source = r.withoutNullBranch(source)
 	s.nullable = s.nullable || s.typed == nil && isNullable(source)
 	s.isTuple = s.isTuple || source.Get("prefixItems") != nil
-	if source.Get("properties") != nil || source.Get("additionalProperties") != nil {
-		s.implied = Object
-	} else if source.Get("items") != nil {
-		s.implied = List
-	}
 	if s.typed == nil && (source.Get("type") != nil || source.Get("format") != nil || source.Get("x-kubernetes-int-or-string").IsTrue()) {
 		s.typed = source
 	}
@@ -129,9 +123,6 @@ func (r *build) shape(s structure, definition string) Shape {
 				return base.Shape
 			}
 		}
-		if r.Plain {
-			return s.implied
-		}
 		return Any
 	case "boolean":
 		return Bool
@@ -145,10 +136,6 @@ func (r *build) shape(s structure, definition string) Shape {
 		return List
 	case "object":
 		return Object
-	case "file":
-		if r.Plain { // Swagger 2
-			return String
-		}
 	}
 	r.path = append(r.path, diag.Key("type"))
 	r.fail(name, "is %s, but must be one of array, boolean, integer, number, object and string", name.Describe())

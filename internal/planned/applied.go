@@ -40,7 +40,7 @@ func fill(planned tftypes.Value, shape, live *tree.Value, node *kinds.Node) tfty
 		if live.Kind() != tree.List {
 			live = nil
 		}
-		for i, partner := range Counterparts(shape, live, node) {
+		for i, partner := range answers(shape, live, node) {
 			items[i] = fill(items[i], shape.Items()[i], diff.Item(live, partner), node.Item())
 		}
 		return typedAs(planned.Type(), items, tfvalue.TupleOf)

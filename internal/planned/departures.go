@@ -45,6 +45,7 @@ func (s *search) below(step diag.Step, want, live *tree.Value, node *kinds.Node)
 }
 
 func (s *search) value(want, live *tree.Value, node *kinds.Node) {
+	node = node.For(want)
 	switch kind := want.Kind(); {
 	case kind == tree.Unknown:
 	case kind == tree.Object && live.Kind() == kind:
@@ -52,7 +53,12 @@ func (s *search) value(want, live *tree.Value, node *kinds.Node) {
 			s.field(field, live.Get(field.Key), node)
 		}
 	case kind == tree.List && live.Kind() == kind && (diff.Unordered(node) || want.Len() == live.Len()):
-		for i, partner := range Counterparts(want, live, node) {
+		partners := Counterparts(want, live, node)
+		if isReordered(want, partners, node) {
+			s.found = append(s.found, Departure{Path: slices.Clone(s.path), Live: live})
+			return
+		}
+		for i, partner := range partners {
 			s.below(diag.Index(i), want.Items()[i], diff.Item(live, partner), node.Item())
 		}
 	case !stored.Same(want, live, node) && !isRespelled(want, live, node, s.path):
@@ -78,6 +84,9 @@ func isOneWay(property *kinds.Property, live *tree.Value) bool {
 
 // Counterparts returns, for each item of ours, its index in the server's list.
 func Counterparts(ours, theirs *tree.Value, list *kinds.Node) []int {
+	if ours != theirs && pairsByContent(ours, list) {
+		return recognized(ours, theirs, list)
+	}
 	if ours == theirs || !diff.Unordered(list) && ours.Len() == theirs.Len() {
 		partners := make([]int, ours.Len())
 		for i := range partners {

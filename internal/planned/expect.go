@@ -16,7 +16,7 @@ import (
 // old value, and the answer would then have another shape, the answer is unknown.
 func expect(want, before, prior *tree.Value, node *kinds.Node) *tree.Value {
 	switch kind := want.Kind(); {
-	case unchanged(want, before):
+	case before != nil && !want.HasUnknown() && node.Equal(want, before):
 		return prior
 	case kind == tree.Object && prior.Kind() == kind:
 		return expectObject(want, before, prior, node)

@@ -21,6 +21,7 @@ func Refreshed(prior, live *tree.Value, root *kinds.Node) tftypes.Value {
 // inPriorForm keeps the prior form of what is equal in meaning, or a refresh would
 // change the resources and outputs that read the object.
 func inPriorForm(live, prior *tree.Value, node *kinds.Node) *tree.Value {
+	node = node.For(prior)
 	switch kind := live.Kind(); {
 	case kind == tree.Object && prior.Kind() == kind:
 		live = live.MapFields(func(field tree.Field) *tree.Value {
@@ -44,7 +45,7 @@ func inPriorForm(live, prior *tree.Value, node *kinds.Node) *tree.Value {
 				reordered = append(reordered, items[partner])
 			}
 		}
-		if len(reordered) == len(items) {
+		if len(reordered) == len(items) && !isReordered(prior, partners, node) {
 			items = reordered
 		}
 		return tree.NewList(items, tree.Pos{})

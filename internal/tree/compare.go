@@ -8,7 +8,12 @@ import (
 // Equal reports whether two values are the same data to the API server: key
 // order and positions do not count, and fractions are compared as float64. An
 // unknown equals only another unknown.
-func Equal(a, b *Value) bool {
+func Equal(a, b *Value) bool { return equal(a, b, false) }
+
+// EqualExactly is Equal for an API that also tells apart whole numbers beyond int64.
+func EqualExactly(a, b *Value) bool { return equal(a, b, true) }
+
+func equal(a, b *Value, exactly bool) bool {
 	if a == b {
 		return true
 	}
@@ -22,17 +27,17 @@ func Equal(a, b *Value) bool {
 		if a.text == "" && b.text == "" {
 			return a.integer == b.integer
 		}
-		return a.Float() == b.Float()
+		return a.Float() == b.Float() && (!exactly || !a.IsWhole() || !b.IsWhole() || a.BigFloat().Cmp(b.BigFloat()) == 0)
 	case String:
 		return a.text == b.text
 	}
 	for i, item := range a.Items() {
-		if !Equal(item, b.items[i]) {
+		if !equal(item, b.items[i], exactly) {
 			return false
 		}
 	}
 	for _, field := range a.Fields() {
-		if other := b.Get(field.Key); other == nil || !Equal(field.Value, other) {
+		if other := b.Get(field.Key); other == nil || !equal(field.Value, other, exactly) {
 			return false
 		}
 	}

@@ -120,3 +120,6 @@ func (v *Value) Literal() string {
 		return v.Text()
 	}
 }
+
+// IsWhole reports whether the value is a whole number of any size.
+func (v *Value) IsWhole() bool { return v.Kind() == Number && (v.text == "" || v.BigFloat().IsInt()) }

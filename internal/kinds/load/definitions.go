@@ -3,8 +3,8 @@ package load
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/suggest"
@@ -19,10 +19,7 @@ func definitionsOf(documents []*apiDocument, release *release) func(name string)
 	return func(name string) (*kinds.Node, error) {
 		var node *kinds.Node
 		var err error
-		defining := slices.DeleteFunc(slices.Clone(documents), func(d *apiDocument) bool {
-			_, defines := d.schemas[name]
-			return !defines
-		})
+		defining := slices.DeleteFunc(slices.Clone(documents), func(d *apiDocument) bool { return d.schemas.Get(name).IsNull() })
 		switch {
 		case len(defining) > 0:
 			node, err = buildPlain(name, defining[0], defining[1:])
@@ -31,7 +28,9 @@ func definitionsOf(documents []*apiDocument, release *release) func(name string)
 		default:
 			var names []string
 			for _, document := range documents {
-				names = slices.AppendSeq(names, maps.Keys(document.schemas))
+				for _, schema := range document.schemas.Fields() {
+					names = append(names, schema.Key)
+				}
 			}
 			return nil, kinds.UnknownDefinition(name, suggest.Closest(name, slices.Values(names)))
 		}
@@ -49,5 +48,30 @@ func buildPlain(name string, best *apiDocument, others []*apiDocument) (*kinds.N
 			return nil, fmt.Errorf("it is defined differently in %s and in %s; load them apart", best.origin, other.origin)
 		}
 	}
-	return best.plain.Reference(ref)
+	return best.rest.Reference(ref)
+}
+
+// subtypes returns the function that finds the definitions which include one by allOf, at any remove.
+func (d *apiDocument) subtypes() func(ref string) []string {
+	direct := sync.OnceValue(func() map[string][]string {
+		heirs := map[string][]string{}
+		for _, schema := range d.schemas.SortedFields() {
+			for _, base := range schema.Value.Get("allOf").Items() {
+				ref := base.Get("$ref").Text()
+				heirs[ref] = append(heirs[ref], d.reference(schema.Key))
+			}
+		}
+		return heirs
+	})
+	return func(ref string) []string {
+		family := []string{ref}
+		for i := 0; i < len(family); i++ {
+			for _, heir := range direct()[family[i]] {
+				if !slices.Contains(family, heir) {
+					family = append(family, heir)
+				}
+			}
+		}
+		return family[1:]
+	}
 }

@@ -2,14 +2,8 @@ package load
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
@@ -17,23 +11,19 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
-const kindExtension = "x-kubernetes-group-version-kind"
-
-// apiDocument is an OpenAPI document of either version. Its library checks it and
-// finds its schemas, kinds and routes. A schema's keywords are then read from the
-// text, since the libraries round numbers and drop what stands beside a $ref.
+// apiDocument is an OpenAPI document of either version. Only the names of its schemas,
+// its kinds and their routes are read at first, so a slip elsewhere in it spoils nothing.
 type apiDocument struct {
 	rank      kinds.Rank
 	refPrefix string
-	// schemas maps the name of each schema to its kindExtension.
-	schemas map[string]any
-	// patchable maps a path that takes PATCH to the kindExtension of that operation.
-	patchable map[string]any
+	// schemas and paths are those sections of the document.
+	schemas, paths *tree.Value
 
 	origin diag.Position
 	refs   *resolver
-	// plain builds the schemas as they are, and not as parts of a resource.
-	plain *kinds.Builder
+	// kubernetes builds the schemas of kinds, and rest those that are asked for by name.
+	kubernetes *kinds.Builder
+	rest       *kinds.RESTBuilder
 }
 
 func (c *Catalog) indexOpenAPI(index *Index, file File, source yamljson.Document, others []File) {
@@ -41,84 +31,29 @@ func (c *Catalog) indexOpenAPI(index *Index, file File, source yamljson.Document
 		return
 	}
 	source.Text = bytes.Clone(source.Text)
-	root := sync.OnceValues(func() (*tree.Value, error) { return parsed(source) })
-	document, err := readOpenAPI(source, root)
-	if problem := (diag.Diagnostic{}); errors.As(err, &problem) {
-		index.Problems = append(index.Problems, problem)
-	} else if err != nil {
-		index.Problems = append(index.Problems, diag.Diagnostic{Severity: diag.Error, Code: diag.CodeMissingSchema,
-			Position: source.Start.Position(), Message: "not a usable OpenAPI document: " + tree.Shorten(err.Error(), 300)})
-	} else if document != nil {
-		document.origin, document.refs = source.Start.Position(), newResolver(c.release, file, root, others)
-		document.plain = &kinds.Builder{ObjectMeta: c.release.objectMeta, Resolve: document.refs.resolve, Plain: true}
-		index.Entries, index.documents = append(index.Entries, c.entriesOf(document)...), append(index.documents, document)
+	root, problems := source.AsYAML12().Parse()
+	if problems.HasErrors() {
+		index.Problems = append(index.Problems, problems...)
+		return
 	}
-}
-
-func parsed(document yamljson.Document) (*tree.Value, error) {
-	value, problems := document.Parse()
-	return value, problems.Err()
-}
-
-// readOpenAPI returns nil for a document that is something else.
-func readOpenAPI(source yamljson.Document, root func() (*tree.Value, error)) (*apiDocument, error) {
-	text := source.Text
-	if !source.IsJSON {
-		value, err := root()
-		if err != nil {
-			return nil, err
-		}
-		text = jsonOf(value)
+	document := &apiDocument{paths: root.Get("paths"), origin: source.Start.Position()}
+	switch {
+	case strings.HasPrefix(root.Get("swagger").Literal(), "2"):
+		document.rank, document.refPrefix, document.schemas = kinds.RankOpenAPIv2, "#/definitions/", root.Get("definitions")
+	case strings.HasPrefix(root.Get("openapi").Literal(), "3"):
+		document.rank, document.refPrefix, document.schemas = kinds.RankOpenAPIv3, "#/components/schemas/", root.Dig("components", "schemas")
+	default:
+		return
 	}
-	var header struct{ Swagger, OpenAPI any }
-	_ = json.Unmarshal(text, &header) // stays empty for anything but an object
-	read := readV3
-	if strings.HasPrefix(fmt.Sprint(header.Swagger), "2") {
-		read = readV2
-	} else if !strings.HasPrefix(fmt.Sprint(header.OpenAPI), "3") {
-		return nil, nil
+	if schemas := document.schemas; !schemas.IsNull() && schemas.Kind() != tree.Object {
+		index.Problems = append(index.Problems, diag.Diagnostic{Severity: diag.Error, Code: diag.CodeMissingSchema, Position: schemas.Pos().Position(),
+			Message: "not a usable OpenAPI document: its schemas are " + schemas.Describe() + ", but must be an object"})
+		return
 	}
-	if document, err := read(text); err == nil {
-		return document, nil
-	}
-	// The libraries refuse all of a document for one slip, such as "version: 1.0", and
-	// for some forms of OpenAPI 3.1. A schema's own faults show when it is built.
-	value, err := root()
-	if err != nil {
-		return nil, err
-	}
-	return read(jsonOf(outline(value)))
-}
-
-// outline returns a document with only the names of its schemas, its routes and their kinds.
-func outline(document *tree.Value) *tree.Value {
-	onlyKinds := func(field tree.Field) *tree.Value {
-		if extension := field.Value.Get(kindExtension); extension != nil {
-			return tree.NewObject([]tree.Field{{Key: kindExtension, Value: extension}}, tree.Pos{})
-		}
-		return tree.NewObject(nil, tree.Pos{})
-	}
-	return document.MapFields(func(field tree.Field) *tree.Value {
-		switch schemas := field.Value.Get("schemas"); {
-		case field.Key == "definitions":
-			return field.Value.MapFields(onlyKinds)
-		case field.Key == "components" && schemas != nil:
-			return tree.NewObject([]tree.Field{{Key: "schemas", Value: schemas.MapFields(onlyKinds)}}, tree.Pos{})
-		case field.Key == "paths":
-			return field.Value.MapFields(func(route tree.Field) *tree.Value {
-				if patch := route.Value.Get("patch"); patch != nil {
-					return tree.NewObject([]tree.Field{{Key: "patch", Value: onlyKinds(tree.Field{Value: patch})}}, tree.Pos{})
-				}
-				return nil
-			})
-		}
-		return nil
-	})
-}
-
-func jsonOf(value *tree.Value) []byte {
-	text, _ := json.Marshal(value.ToExactGo()) // a parsed tree is JSON data
-	return text
+	document.refs = newResolver(c.release, file, root, others)
+	document.kubernetes = &kinds.Builder{ObjectMeta: c.release.objectMeta, Resolve: document.refs.resolve}
+	document.rest = kinds.NewRESTBuilder(document.kubernetes, document.subtypes())
+	index.Entries, index.documents = append(index.Entries, c.entriesOf(document)...), append(index.documents, document)
 }
 
 // reference returns the $ref of a named schema.
@@ -126,9 +61,9 @@ func (d *apiDocument) reference(name string) string {
 	return d.refPrefix + strings.NewReplacer("~", "~0", "/", "~1", "%", "%25").Replace(name)
 }
 
-// kindsIn reads a kindExtension: one entry on an operation, a list on a schema.
-func kindsIn(extension any) []*tree.Value {
-	value, _ := tree.FromGo(extension)
+// kindsIn returns the kinds that an operation or a schema names: one entry, or a list.
+func kindsIn(holder *tree.Value) []*tree.Value {
+	value := holder.Get(kinds.KindExtension)
 	if value.Kind() == tree.Object {
 		return []*tree.Value{value}
 	}
@@ -144,12 +79,12 @@ func idOf(entry *tree.Value) kindID {
 // routes reads from a document's paths what its schemas do not say.
 func (d *apiDocument) routes() map[kindID]kinds.Kind {
 	routed := map[kindID]kinds.Kind{}
-	for _, route := range slices.Sorted(maps.Keys(d.patchable)) {
-		collection, isObject := strings.CutSuffix(route, "/{name}")
-		for _, entry := range kindsIn(d.patchable[route]) {
-			if _, hasStatus := d.patchable[route+"/status"]; isObject {
+	for _, route := range d.paths.SortedFields() {
+		collection, isObject := strings.CutSuffix(route.Key, "/{name}")
+		for _, entry := range kindsIn(route.Value.Get("patch")) {
+			if isObject {
 				routed[idOf(entry)] = kinds.Kind{Names: kinds.Names{Plural: path.Base(collection)},
-					Scope: scopeOf(strings.Contains(route, "/{namespace}/")), StatusSubresource: hasStatus}
+					Scope: scopeOf(strings.Contains(route.Key, "/{namespace}/")), StatusSubresource: d.paths.Dig(route.Key+"/status", "patch") != nil}
 			}
 		}
 	}
@@ -157,12 +92,12 @@ func (d *apiDocument) routes() map[kindID]kinds.Kind {
 }
 
 func (c *Catalog) entriesOf(document *apiDocument) []*kinds.Entry {
-	resolve, origin := document.refs.resolve, document.origin
-	builder := &kinds.Builder{ObjectMeta: c.release.objectMeta, Resolve: resolve}
+	resolve, origin, builder := document.refs.resolve, document.origin, document.kubernetes
 	routes := document.routes()
 	var entries []*kinds.Entry
-	for _, name := range slices.Sorted(maps.Keys(document.schemas)) {
-		for _, entry := range kindsIn(document.schemas[name]) {
+	for _, schema := range document.schemas.SortedFields() {
+		name := schema.Key
+		for _, entry := range kindsIn(schema.Value) {
 			id := idOf(entry)
 			kind := routes[id]
 			if id.kind == "" || strings.HasPrefix(name, "io.k8s.apimachinery.") || kind.Plural == "" && strings.HasSuffix(id.kind, "List") {

@@ -28,7 +28,7 @@ func (c *Catalog) buildJSONSchema(file File, names kinds.Names, version string) 
 	schema, hasRef := asCRDSchema(schema)
 	builder := &kinds.Builder{ObjectMeta: c.release.objectMeta}
 	if hasRef || schema.Get("$schema") != nil { // written as a JSON schema, not converted
-		builder.Resolve = newResolver(c.release, file, func() (*tree.Value, error) { return schema, nil }, nil).resolve
+		builder.Resolve = newResolver(c.release, file, schema, nil).resolve
 	}
 	if !hasRef && !declaresContent(schema) {
 		// Made from a CRD of before v1, which kept every field unless it said otherwise.
@@ -38,9 +38,18 @@ func (c *Catalog) buildJSONSchema(file File, names kinds.Names, version string) 
 	if err != nil {
 		return nil, err
 	}
-	names.Kind = spelledIn(root, names.Kind)
-	return &kinds.Kind{Names: names, APIVersion: kinds.JoinAPIVersion(names.Group, version), Root: root,
-		Minor: c.release.data.Minor(), StatusSubresource: root.Property("status") != nil}, nil
+	kind := &kinds.Kind{Names: names, APIVersion: kinds.JoinAPIVersion(names.Group, version), Root: root,
+		Minor: c.release.data.Minor(), StatusSubresource: root.Property("status") != nil}
+	stated := statedKinds(schema, root)
+	switch i := slices.IndexFunc(stated, func(name string) bool { return strings.ToLower(name) == names.Kind }); {
+	case i >= 0:
+		kind.Kind = stated[i]
+	case len(stated) > 0 && names.Kind != "":
+		return nil, fmt.Errorf("%s: the file holds the schema of %s", file.Name, tree.Quote(stated[0]))
+	default:
+		kind.Kind, kind.SpellingIsGuessed = describedKind(root, names.Kind), true
+	}
+	return kind, nil
 }
 
 func declaresContent(schema *tree.Value) bool {
@@ -71,13 +80,22 @@ func isIntOrString(branches []*tree.Value) bool {
 	return len(branches) == 2 && slices.ContainsFunc(branches, isOnly("string")) && slices.ContainsFunc(branches, isOnly("integer"))
 }
 
-// spelledIn returns a kind's name with the capitals that its schema gives it: in
-// the enum of the field kind, or as the first word of the description.
-func spelledIn(root *kinds.Node, lowerCase string) string {
+// statedKinds returns the kinds that a schema says it is for: as pull-crds records one, or in the enum of the field kind.
+func statedKinds(schema *tree.Value, root *kinds.Node) []string {
+	var names []string
+	for _, entry := range kindsIn(schema) {
+		names = append(names, idOf(entry).kind)
+	}
+	if names == nil {
+		names = tree.NewList(root.Field("kind").Enum, tree.Pos{}).Strings()
+	}
+	return names
+}
+
+// describedKind returns a kind's name with the capitals that the first word of its description gives it.
+func describedKind(root *kinds.Node, lowerCase string) string {
 	word, _, _ := strings.Cut(root.Description, " ")
-	if enum := root.Field("kind").Enum; len(enum) == 1 {
-		word = enum[0].Text()
-	} else if !strings.ContainsFunc(word, unicode.IsLower) {
+	if !strings.ContainsFunc(word, unicode.IsLower) {
 		return lowerCase // a heading, or an acronym that the kind may spell otherwise
 	}
 	if strings.ToLower(word) == lowerCase && len(word) == len(lowerCase) {

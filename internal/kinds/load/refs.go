@@ -29,9 +29,9 @@ type resolver struct {
 	definitions map[string]kinds.Definition
 }
 
-func newResolver(release *release, file File, root func() (*tree.Value, error), others []File) *resolver {
+func newResolver(release *release, file File, root *tree.Value, others []File) *resolver {
 	return &resolver{release: release, file: file, others: others,
-		roots: map[string]func() (*tree.Value, error){"": root}, definitions: map[string]kinds.Definition{}}
+		roots: map[string]func() (*tree.Value, error){"": func() (*tree.Value, error) { return root, nil }}, definitions: map[string]kinds.Definition{}}
 }
 
 func (r *resolver) resolve(ref string) (kinds.Definition, error) {
@@ -73,10 +73,28 @@ func (r *resolver) find(ref string) (kinds.Definition, error) {
 			schema = schema.Get(step)
 		}
 	}
-	if schema.IsNull() || fragment != "" && !strings.HasPrefix(fragment, "/") {
+	if fragment != "" && !strings.HasPrefix(fragment, "/") {
+		name, schema = file+"#"+fragment, anchored(schema, fragment)
+	}
+	if schema.IsNull() {
 		return kinds.Definition{}, errors.New("the document has no such schema")
 	}
 	return kinds.Definition{Name: name, Source: r.rebased(schema, file), GoTyped: goTyped}, nil
+}
+
+// anchored returns the only schema of a file that has an $anchor, or nil.
+func anchored(root *tree.Value, anchor string) *tree.Value {
+	var found []*tree.Value
+	root.Rewrite(func(part *tree.Value) *tree.Value {
+		if part.Get("$anchor").Text() == anchor {
+			found = append(found, part)
+		}
+		return part
+	})
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
 }
 
 // pointerSteps splits a JSON pointer, as it is written in a URL.
@@ -104,24 +122,38 @@ func definitionName(file string, steps []string) string {
 	return file + "#/" + strings.Join(steps, "/")
 }
 
-// rebased makes each $ref in a schema start from the document, so that one target has one spelling.
+// rebased makes each reference in a schema start from the document, so that one target has one spelling.
 func (r *resolver) rebased(schema *tree.Value, holder string) *tree.Value {
 	return schema.Rewrite(func(part *tree.Value) *tree.Value {
-		ref := part.Get("$ref")
-		file, fragment, _ := strings.Cut(ref.Text(), "#")
-		switch {
-		case ref.Kind() != tree.String || !isRelative(file) || file == "" && holder == "":
-			return part
-		case file == "":
-			file = holder
-		default:
-			file = path.Join(path.Dir(holder), unescaped(file))
+		if ref := part.Get("$ref"); r.rebasedRef(ref, holder) != ref {
+			part = part.With("$ref", r.rebasedRef(ref, holder))
 		}
-		if r.pathOf(file) == filepath.Clean(r.file.Name) {
-			file = ""
+		if mapping := part.Get("mapping"); mapping.Kind() == tree.Object && part.Get("propertyName").Text() != "" { // a discriminator
+			part = part.With("mapping", mapping.MapFields(func(entry tree.Field) *tree.Value {
+				if target := entry.Value.Text(); !strings.Contains(target, "#") && !yamljson.HasManifestExtension(target) {
+					return entry.Value // a definition's name
+				}
+				return r.rebasedRef(entry.Value, holder)
+			}))
 		}
-		return part.With("$ref", tree.NewString(file+"#"+fragment, ref.Pos()))
+		return part
 	})
+}
+
+func (r *resolver) rebasedRef(ref *tree.Value, holder string) *tree.Value {
+	file, fragment, _ := strings.Cut(ref.Text(), "#")
+	switch {
+	case ref.Kind() != tree.String || !isRelative(file) || file == "" && holder == "":
+		return ref
+	case file == "":
+		file = holder
+	default:
+		file = path.Join(path.Dir(holder), unescaped(file))
+	}
+	if r.pathOf(file) == filepath.Clean(r.file.Name) {
+		file = ""
+	}
+	return tree.NewString(file+"#"+fragment, ref.Pos())
 }
 
 func isRelative(file string) bool { return !strings.Contains(file, ":") && !path.IsAbs(file) }
@@ -154,8 +186,8 @@ func readSchemaFile(file File) (*tree.Value, error) {
 		return nil, err
 	}
 	for document := range yamljson.Split(file.Name, text) {
-		if value, err := parsed(document); value != nil || err != nil {
-			return value, err
+		if value, problems := document.AsYAML12().Parse(); value != nil || problems.HasErrors() {
+			return value, problems.Err()
 		}
 	}
 	return nil, fmt.Errorf("%s: the file is empty", file.Name)

@@ -3,6 +3,7 @@
 package conform
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -69,6 +70,9 @@ func (w *walker) value(v *tree.Value, node *kinds.Node) *tree.Value {
 	}
 	switch {
 	case !node.Shape.Fits(v):
+		if node.AlsoTakes(v) {
+			return v
+		}
 		return w.mismatch(v, node)
 	case v.Kind() == tree.Object:
 		return w.object(v, node)
@@ -120,7 +124,7 @@ func (w *walker) unknownField(key string, object *tree.Value, node *kinds.Node) 
 	if w.suggestions.Spend() {
 		name, help = w.meaning(key, object, node)
 	}
-	if !w.createOnly && (w.belowFreeForm || len(node.Properties) == 0 && !node.GoTyped) {
+	if !w.createOnly && !node.Plain && (w.belowFreeForm || len(node.Properties) == 0 && !node.GoTyped) {
 		w.CreateRefusesf(diag.CodeUnknownField, "unknown field, which server-side apply drops and create refuses").
 			AtKey().Suggest(name).WithHelp(help)
 		return ""
@@ -138,9 +142,15 @@ func (w *walker) nullField(field tree.Field, parent *kinds.Node) *tree.Value {
 		return nil
 	case node.Nullable || node.GoTyped:
 		return field.Value
+	case parent.Plain && property != nil && !property.ReadOnly && slices.Contains(parent.Required, field.Key):
+		return w.mismatch(field.Value, node)
 	}
 	defaulted := node.Default != nil || property != nil && property.Default != nil
-	if !defaulted && node.Shape != kinds.Any && !w.inDroppedStatus() {
+	switch {
+	case defaulted || node.Shape == kinds.Any || w.inDroppedStatus() || property != nil && property.ReadOnly:
+	case parent.Plain:
+		w.Warnf(diag.CodeType, "is null, which the schema does not allow, so it is left out")
+	default:
 		w.ApplyRefusesf(diag.CodeType, "is null, but must be %s", node.Shape.Noun()).WithHelp("give it a value, or leave it out")
 	}
 	return nil
@@ -164,7 +174,7 @@ func (w *walker) list(v *tree.Value, node *kinds.Node) *tree.Value {
 }
 
 func refusesNull(item *kinds.Node) bool {
-	return item != nil && item.Shape != kinds.Any && !item.GoTyped && !item.Nullable && item.Default == nil
+	return item != nil && item.Shape != kinds.Any && !item.GoTyped && !item.Nullable && (item.Default == nil || item.Plain)
 }
 
 // inDroppedStatus reports whether the walk is in a custom resource's status,
@@ -188,13 +198,15 @@ func (w *walker) mismatch(v *tree.Value, node *kinds.Node) *tree.Value {
 func typeHelp(v *tree.Value, node *kinds.Node) string {
 	takesText := node.Shape == kinds.String || node.Shape == kinds.IntOrString
 	switch kind := v.Kind(); {
+	case kind == tree.Null && node.Plain:
+		return "give it a value"
 	case kind == tree.Null:
 		return "give it a value, or remove the item"
 	case takesText && kind == tree.Bool:
 		return "put it in quotes: YAML reads true, false, yes, no, on, off, y and n as booleans"
 	case takesText && kind == tree.Number:
 		return "put it in quotes"
-	case kind == tree.Number && node.Shape == kinds.Integer:
+	case kind == tree.Number && node.Shape == kinds.Integer && !node.Plain:
 		return "write a whole number that fits in 64 bits"
 	case kind == tree.String && node.Shape.Fits(converted(v, node)):
 		return "remove the quotes"
@@ -219,7 +231,7 @@ func converted(v *tree.Value, node *kinds.Node) *tree.Value {
 		// A built-in kind's string there is a port name or a percentage, never digits alone.
 		other = tree.ParseNumber(text, v.Pos())
 	}
-	if other == nil || !node.Shape.Fits(other) {
+	if other == nil || !node.Shape.Fits(other) && !node.AlsoTakes(other) {
 		return v
 	}
 	return other.Replacing(v)

@@ -19,6 +19,9 @@ func Lenient(v *tree.Value, node *kinds.Node) *tree.Value {
 	case v.Kind() == tree.Number && node.Shape == kinds.Integer: // Terraform has one number type
 		return v
 	case !node.Shape.Fits(v):
+		if node.AlsoTakes(v) {
+			return v
+		}
 		return tree.NewNull(v.Pos())
 	case v.Kind() == tree.List:
 		return v.MapItems(func(_ int, item *tree.Value) *tree.Value { return Lenient(item, node.Items) })

@@ -27,10 +27,14 @@ func Resource(c *findings.Collector, rules *celrules.Run, resource, old *tree.Va
 	checkReplicas(c, resource, kind.SpecReplicasPath)
 }
 
-// Value checks a part of an object.
+// Value checks a part of an object, or a request to a REST API.
 func Value(c *findings.Collector, rules *celrules.Run, v *tree.Value, node *kinds.Node) {
 	w := walker{Collector: c, rules: rules}
-	w.value(stored.SchemaDefaults(v, node), node, node)
+	if node != nil && node.Plain {
+		w.request(v, node)
+	} else {
+		w.value(stored.SchemaDefaults(v, node), node, node)
+	}
 }
 
 // asValidated returns a custom resource as the server has it when it validates.

@@ -65,7 +65,7 @@ func (w *walker) known(v *tree.Value) bool {
 // its type, or a node in one of the branches above it.
 func (w *walker) value(v *tree.Value, node, declared *kinds.Node) {
 	switch {
-	case node == nil || node.GoTyped || w.trial != nil && w.trial.failed:
+	case node == nil || node.GoTyped || node.Plain || w.trial != nil && w.trial.failed:
 		return
 	case v.IsUnknown():
 		w.known(v)
@@ -141,9 +141,6 @@ func (w *walker) object(v *tree.Value, node, declared *kinds.Node) {
 		}
 	}
 	for _, field := range v.Fields() {
-		if node.Closed && node != declared && node.Property(field.Key) == nil {
-			w.refuse(diag.CodeUnknownField, func() string { return "unknown field" }).Below(diag.Key(field.Key)).AtKey()
-		}
 		if w.keepsStatus && field.Key == "status" && len(w.Path()) == 0 {
 			continue
 		}

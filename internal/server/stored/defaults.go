@@ -72,7 +72,7 @@ type defaulter struct {
 }
 
 func (d defaulter) value(v *tree.Value, node *kinds.Node) *tree.Value {
-	switch {
+	switch node = node.For(v); {
 	case node == nil:
 		return v
 	case v.IsNull() && node.Default != nil && !node.Nullable:

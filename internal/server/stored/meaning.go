@@ -10,7 +10,7 @@ import (
 // Same reports whether two values are equal, or are two spellings of one
 // quantity or of one built-in timestamp.
 func Same(a, b *tree.Value, node *kinds.Node) bool {
-	if tree.Equal(a, b) {
+	if node.Equal(a, b) {
 		return true
 	}
 	spelling := Canonical(a, node)

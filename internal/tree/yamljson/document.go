@@ -26,7 +26,8 @@ type Document struct {
 	Offset int
 	IsJSON bool
 	// fault is a mistake that splitting has already found.
-	fault *diag.Diagnostic
+	fault    *diag.Diagnostic
+	isYAML12 bool
 }
 
 const separator = "---"
@@ -153,6 +154,9 @@ func (d Document) Parse() (*tree.Value, diag.List) {
 		return state.result(parseJSON(&state, d.Text, d.Start))
 	}
 	text := asKubectlLines(d.Text)
+	if d.isYAML12 {
+		return state.result(parseIn(coreSchema, &state, text, d.Start))
+	}
 	value, isPlain := readQuickly(text, d.Start)
 	if !isPlain {
 		value = parseYAML(&state, text, d.Start)

@@ -18,12 +18,18 @@ type dialect struct {
 	scalar func(node *yaml.Node, pos tree.Pos) (*tree.Value, error)
 	key    func(node *yaml.Node, value *tree.Value) string
 	merges func(key *yaml.Node) bool
+	// keysAreText is set if a key such as null or 1.10 is read as it was written.
+	keysAreText bool
 }
 
 // parseYAML uses yaml/v3 because it has the grammar of kubectl's yaml/v2. The
 // stricter v4 refuses [-] and "it\'s", and takes tabs and escapes that kubectl refuses.
 func parseYAML(state *parseState, text string, start tree.Pos) *tree.Value {
-	walker := yamlWalker{parseState: state, dialect: kubectl, start: start}
+	return parseIn(kubectl, state, text, start)
+}
+
+func parseIn(meaning dialect, state *parseState, text string, start tree.Pos) *tree.Value {
+	walker := yamlWalker{parseState: state, dialect: meaning, start: start}
 	if len(text) > largeDocument {
 		if !walker.isWithinLimit(text) {
 			return nil
@@ -175,7 +181,7 @@ func (w *yamlWalker) mapping(node *yaml.Node, pos tree.Pos) *tree.Value {
 }
 
 func (w *yamlWalker) keyText(node *yaml.Node, pos tree.Pos) string {
-	if node.Kind == yaml.ScalarNode && node.Anchor == "" && node.Style&yaml.TaggedStyle == 0 && isSurelyText(node.Value) {
+	if node.Kind == yaml.ScalarNode && node.Anchor == "" && node.Style&yaml.TaggedStyle == 0 && (w.keysAreText || isSurelyText(node.Value)) {
 		w.size.count(len(node.Value), len(w.path))
 		return node.Value
 	}
