@@ -43,6 +43,10 @@ func documentedLayers(t *testing.T) map[string]layer {
 	return layers
 }
 
+func isBelow(importPath, internalFolder string) bool {
+	return strings.HasPrefix(importPath+"/", module+"/internal/"+internalFolder+"/")
+}
+
 func TestImportsFollowTheArchitecturePage(t *testing.T) {
 	layers := documentedLayers(t)
 	layerOf := func(importPath string) (layer, bool) {
@@ -67,6 +71,9 @@ func TestImportsFollowTheArchitecturePage(t *testing.T) {
 			if other, _ := layerOf(dependency); strings.HasPrefix(dependency, module) {
 				assert.LessOrEqual(t, other.depth, own.depth, "%s imports %s", paths[0], dependency)
 				assert.False(t, forTests(dependency) && paths[0] != module+"/bench", "%s imports %s", paths[0], dependency)
+			}
+			if isBelow(paths[0], "tree") || isBelow(paths[0], "source") {
+				assert.False(t, isBelow(dependency, "kinds"), "%s imports %s", paths[0], dependency)
 			}
 			assert.False(t, slices.ContainsFunc(own.forbidden, func(prefix string) bool { return strings.HasPrefix(dependency, prefix) }),
 				"%s links %s", paths[0], dependency)

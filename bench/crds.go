@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/schema"

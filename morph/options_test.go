@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/openapi"
 	"github.com/morphcheck/morphcheck/schema"

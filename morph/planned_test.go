@@ -10,8 +10,8 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
 	"github.com/morphcheck/morphcheck/internal/testkit/testplan"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/schema"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/testkit/testgen"
 	"github.com/morphcheck/morphcheck/internal/testkit/testplan"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"

@@ -8,9 +8,9 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/cli/tohcl"
 	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/source"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 )
 
 func (a *app) valueCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/morphcheck/morphcheck/internal/cli/explain"
-	"github.com/morphcheck/morphcheck/internal/tree/tftext"
+	"github.com/morphcheck/morphcheck/internal/tftext"
 )
 
 const kindHelp = `

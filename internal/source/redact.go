@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -14,15 +13,25 @@ import (
 // slip has made into a key, as in {password:hunter2}. The functions here take a
 // resource as it was written and its schema, which may be nil.
 
+// Schema tells which keys of a resource are names of fields, and so no secret. A *kinds.Node is one.
+type Schema interface {
+	// Declares reports whether the object at a path has a field, and whether the schema describes that object at all.
+	Declares(path diag.Path, name string) (isDeclared, isDescribed bool)
+}
+
 // HiddenKey stands for a secret key.
 const HiddenKey = "(hidden)"
 
 // shortestSecret is the length below which a key is too like a word of a message to be replaced in it.
 const shortestSecret = 6
 
-func isSecretKey(object *tree.Value, node *kinds.Node, key string) bool {
+func isSecretKey(object *tree.Value, node Schema, path diag.Path, key string) bool {
+	var isDeclared, isDescribed bool
+	if node != nil {
+		isDeclared, isDescribed = node.Declares(path, key)
+	}
 	switch {
-	case node.Property(key) != nil || node == nil && slices.Contains([]string{"apiVersion", "kind", "metadata", "data", "stringData"}, key):
+	case isDeclared || !isDescribed && slices.Contains([]string{"apiVersion", "kind", "metadata", "data", "stringData"}, key):
 		return false
 	case object.HasSensitiveKeys():
 		return object.Get(key) != nil
@@ -37,7 +46,7 @@ func isOddInKey(r rune) bool {
 
 // Redact takes the secret keys of a resource out of the paths and the wording of
 // its diagnostics, in place. Their positions stay.
-func Redact(resource *tree.Value, node *kinds.Node, found diag.List) diag.List {
+func Redact(resource *tree.Value, node Schema, found diag.List) diag.List {
 	if len(found) == 0 {
 		return found
 	}
@@ -45,7 +54,7 @@ func Redact(resource *tree.Value, node *kinds.Node, found diag.List) diag.List {
 		return found
 	}
 	var pairs []string
-	censor(resource, node, func(key string) {
+	censor(resource, node, nil, func(key string) {
 		pairs = append(pairs, tree.Quote(key), HiddenKey, strconv.Quote(key), HiddenKey)
 		if len(key) >= shortestSecret {
 			pairs = append(pairs, key, HiddenKey)
@@ -63,16 +72,16 @@ func Redact(resource *tree.Value, node *kinds.Node, found diag.List) diag.List {
 }
 
 // RedactPath returns a path into a concealed resource without its secret keys.
-func RedactPath(concealed *tree.Value, node *kinds.Node, path diag.Path) diag.Path {
+func RedactPath(concealed *tree.Value, node Schema, path diag.Path) diag.Path {
 	redacted, value := slices.Clone(path), concealed
 	for i, step := range path {
 		if key, isKey := step.Key(); isKey {
-			if isSecretKey(value, node, key) {
+			if isSecretKey(value, node, path[:i], key) {
 				redacted[i] = diag.Key(HiddenKey)
 			}
-			value, node = value.Get(key), node.Field(key)
+			value = value.Get(key)
 		} else if index, _ := step.Index(); index < len(value.Items()) {
-			value, node = value.Items()[index], node.Item()
+			value = value.Items()[index]
 		} else {
 			break
 		}
@@ -82,23 +91,25 @@ func RedactPath(concealed *tree.Value, node *kinds.Node, path diag.Path) diag.Pa
 
 // Censor returns a resource for printing: concealed, and with its secret keys
 // numbered in place of their names. It is no longer fit to be judged or sent.
-func Censor(resource *tree.Value, node *kinds.Node) *tree.Value {
-	return censor(Conceal(resource), node, func(string) {})
+func Censor(resource *tree.Value, node Schema) *tree.Value {
+	return censor(Conceal(resource), node, nil, func(string) {})
 }
 
-func censor(value *tree.Value, node *kinds.Node, onSecretKey func(string)) *tree.Value {
+func censor(value *tree.Value, node Schema, path diag.Path, onSecretKey func(string)) *tree.Value {
 	switch {
 	case !value.IsSensitive():
 		return value
 	case value.Kind() == tree.List:
-		return value.MapItems(func(_ int, item *tree.Value) *tree.Value { return censor(item, node.Item(), onSecretKey) })
+		return value.MapItems(func(i int, item *tree.Value) *tree.Value {
+			return censor(item, node, append(path, diag.Index(i)), onSecretKey)
+		})
 	case value.Kind() != tree.Object:
 		return value
 	}
 	fields, hidden := slices.Clone(value.Fields()), 0
 	for i, field := range fields {
-		fields[i].Value = censor(field.Value, node.Field(field.Key), onSecretKey)
-		if isSecretKey(value, node, field.Key) {
+		fields[i].Value = censor(field.Value, node, append(path, diag.Key(field.Key)), onSecretKey)
+		if isSecretKey(value, node, path, field.Key) {
 			onSecretKey(field.Key)
 			if fields[i].Key, hidden = HiddenKey, hidden+1; hidden > 1 {
 				fields[i].Key += " " + strconv.Itoa(hidden)

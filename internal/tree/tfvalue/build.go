@@ -5,7 +5,6 @@ package tfvalue
 import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -13,11 +12,36 @@ import (
 // type at every level, which would be quadratic in the depth of a free-form value.
 const typeDepth = 64
 
+// Schema is what Build needs to know of a schema. A *kinds.Node is one, and says what each method means.
+type Schema interface {
+	Type() tftypes.Type
+	IsDynamic() bool
+	HasFixedFields() bool
+	KeepsNull(key string) bool
+	FieldSchema(name string) Schema
+	ItemSchema() Schema
+}
+
+// freeForm is the schema of a value that takes its type from the data.
+type freeForm struct{}
+
+func (freeForm) Type() tftypes.Type        { return tftypes.DynamicPseudoType }
+func (freeForm) IsDynamic() bool           { return true }
+func (freeForm) HasFixedFields() bool      { return false }
+func (freeForm) KeepsNull(string) bool     { return true }
+func (freeForm) FieldSchema(string) Schema { return freeForm{} }
+func (freeForm) ItemSchema() Schema        { return freeForm{} }
+
 // Build returns the typed value of a tree that conforms to node, as the results
 // of package conform do. A nil node takes any tree.
-func Build(v *tree.Value, node *kinds.Node) tftypes.Value { return build(v, node, 1) }
+func Build(v *tree.Value, node Schema) tftypes.Value {
+	if node == nil {
+		node = freeForm{}
+	}
+	return build(v, node, 1)
+}
 
-func build(v *tree.Value, node *kinds.Node, depth int) tftypes.Value {
+func build(v *tree.Value, node Schema, depth int) tftypes.Value {
 	switch v.Kind() {
 	case tree.Null:
 		return tftypes.NewValue(node.Type(), nil)
@@ -36,10 +60,10 @@ func build(v *tree.Value, node *kinds.Node, depth int) tftypes.Value {
 	}
 }
 
-func buildList(v *tree.Value, node *kinds.Node, depth int) tftypes.Value {
+func buildList(v *tree.Value, node Schema, depth int) tftypes.Value {
 	items := make([]tftypes.Value, v.Len())
 	for i, item := range v.Items() {
-		items[i] = build(item, node.Item(), depth+1)
+		items[i] = build(item, node.ItemSchema(), depth+1)
 	}
 	if !node.IsDynamic() {
 		return tftypes.NewValue(node.Type(), items)
@@ -51,18 +75,20 @@ func buildList(v *tree.Value, node *kinds.Node, depth int) tftypes.Value {
 	return tftypes.NewValue(tftypes.Tuple{ElementTypes: types}, items)
 }
 
-func buildObject(v *tree.Value, node *kinds.Node, depth int) tftypes.Value {
+func buildObject(v *tree.Value, node Schema, depth int) tftypes.Value {
 	if node.HasFixedFields() {
-		attributes := make(map[string]tftypes.Value, len(node.Properties))
-		for _, property := range node.Properties {
-			attributes[property.Name] = build(v.Get(property.Name), property.Node, depth+1)
+		t := node.Type()
+		names := t.(tftypes.Object).AttributeTypes
+		attributes := make(map[string]tftypes.Value, len(names))
+		for name := range names {
+			attributes[name] = build(v.Get(name), node.FieldSchema(name), depth+1)
 		}
-		return tftypes.NewValue(node.Type(), attributes)
+		return tftypes.NewValue(t, attributes)
 	}
 	entries := make(map[string]tftypes.Value, v.Len())
 	for _, field := range v.Fields() {
 		if !field.Value.IsNull() || node.KeepsNull(field.Key) {
-			entries[field.Key] = build(field.Value, node.Field(field.Key), depth+1)
+			entries[field.Key] = build(field.Value, node.FieldSchema(field.Key), depth+1)
 		}
 	}
 	if !node.IsDynamic() {
