@@ -50,7 +50,7 @@ func (r *build) annotations(node *Node, source *tree.Value) {
 		node.Rules = append(node.Rules, Rule{
 			Rule: rule.Get("rule").Text(), Message: rule.Get("message").Text(),
 			MessageExpression: rule.Get("messageExpression").Text(), FieldPath: rule.Get("fieldPath").Text(),
-			OptionalOldSelf: rule.Get("optionalOldSelf").IsTrue(),
+			Reason: rule.Get("reason").Text(), OptionalOldSelf: rule.Get("optionalOldSelf").IsTrue(),
 		})
 	}
 }

@@ -145,8 +145,8 @@ type Constraints struct {
 
 // Rule is one entry of x-kubernetes-validations.
 type Rule struct {
-	Rule, Message, MessageExpression, FieldPath string
-	OptionalOldSelf                             bool
+	Rule, Message, MessageExpression, FieldPath, Reason string
+	OptionalOldSelf                                     bool
 }
 
 // Property returns a declared field, or nil.

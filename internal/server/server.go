@@ -73,6 +73,8 @@ type exchange struct {
 	// toStore is nil until a stage needs it.
 	toStore *tree.Value
 	asNew   AsNew
+	// findingsAfter holds the number of findings at the end of each stage that ran.
+	findingsAfter [stageCount]int
 }
 
 // result returns the object that the request would leave in the cluster.
@@ -80,9 +82,12 @@ func (e *exchange) result() *tree.Value {
 	if e.toStore != nil || e.object.Kind() != tree.Object {
 		return e.toStore
 	}
-	if e.base.Object == nil {
+	switch {
+	case e.base.Object == nil:
 		e.toStore = stored.Created(e.object, e.Kind)
-	} else {
+	case e.Client.SendsWhole:
+		e.toStore = e.base.Replaced(e.object, e.Kind)
+	default:
 		apply := stored.Apply{Request: e.object, Written: e.Object, WrittenBefore: e.Old, ClientSide: e.Client.KeepsCopy, ClearsDefaults: e.Client.ClearsDefaults}
 		if e.Client.Typed {
 			apply.Written = nil // such a client sends no null
@@ -93,12 +98,24 @@ func (e *exchange) result() *tree.Value {
 	return e.toStore
 }
 
-// stages are in the server's order. One that returns false ends the request.
-var stages = [...]func(*exchange, context.Context) bool{
-	(*exchange).receive,
-	(*exchange).decode,
-	(*exchange).validate,
-	(*exchange).admit,
+// Stage is a step of the server's work on a request.
+type Stage uint8
+
+// The stages, in the server's order.
+const (
+	Receiving Stage = iota
+	Decoding
+	Validating
+	Admitting
+	stageCount
+)
+
+// A stage that returns false ends the request.
+var stages = [stageCount]func(*exchange, context.Context) bool{
+	Receiving:  (*exchange).receive,
+	Decoding:   (*exchange).decode,
+	Validating: (*exchange).validate,
+	Admitting:  (*exchange).admit,
 }
 
 func (s *Server) handle(ctx context.Context, request Request) *exchange {
@@ -110,8 +127,10 @@ func (s *Server) handle(ctx context.Context, request Request) *exchange {
 
 func (s *Server) run(ctx context.Context, request Request, base stored.Base) *exchange {
 	e := &exchange{Request: request, server: s, base: base, found: request.Client.Collector(request.Object)}
-	for _, stage := range stages {
-		if goesOn := stage(e, ctx); isCutShort(ctx, e.found) || !goesOn {
+	for i, stage := range stages {
+		goesOn := stage(e, ctx)
+		goesOn = !isCutShort(ctx, e.found) && goesOn
+		if e.findingsAfter[i] = e.found.Len(); !goesOn {
 			break
 		}
 	}

@@ -95,7 +95,7 @@ func (e *enforcement) validate() {
 				}
 			}
 			e.report(e.denies(), cmp.Or(message, "an expression is false")).Below(e.blame(v.expression)...).
-				WithHelp("the expression is: " + celeval.Shown(v.text))
+				WithHelp("the expression is: " + celeval.Shown(v.text)).Cause.Reason = v.reason
 		}
 	}
 }

@@ -78,7 +78,7 @@ type compiledPolicy struct {
 
 type validation struct {
 	expression
-	message           string
+	message, reason   string
 	messageExpression expression
 }
 
@@ -136,7 +136,7 @@ func compilePolicy(spec *tree.Value, minor int) (*compiledPolicy, error) {
 	}
 	for _, item := range spec.Get("validations").Items() {
 		compiled.validations = append(compiled.validations,
-			validation{compile(item, "expression", false), item.Get("message").Text(), compile(item, "messageExpression", false)})
+			validation{compile(item, "expression", false), item.Get("message").Text(), item.Get("reason").Text(), compile(item, "messageExpression", false)})
 	}
 	for _, item := range spec.Get("auditAnnotations").Items() {
 		compiled.annotations = append(compiled.annotations, compile(item, "valueExpression", false))

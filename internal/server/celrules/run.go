@@ -11,6 +11,8 @@ import (
 	"github.com/google/cel-go/interpreter"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/celeval"
@@ -97,7 +99,7 @@ func (r *Run) evaluate(subject Subject, rule *compiledRule, variables *activatio
 		if program := rule.message(); program != nil && !isSensitive {
 			message = cmp.Or(celeval.Message(r.budget.Eval(r.ctx, program, variables, size)), message)
 		}
-		if finding := r.fail(rule, message); !rule.usesOldSelf && subject.Update.IsUnchanged() {
+		if finding := r.fail(rule, message).As(field.ErrorType(rule.Reason)); !rule.usesOldSelf && subject.Update.IsUnchanged() {
 			finding.Ratcheted()
 		}
 	}

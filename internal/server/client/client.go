@@ -36,6 +36,10 @@ type Client struct {
 	KeepsCopy bool
 	// Partial is set if a manifest holds only some fields of an object that exists.
 	Partial bool
+	// SendsWhole is set if an update is a PUT: the request takes the place of the stored object.
+	SendsWhole bool
+	// Lax is set if the server drops an unknown field, with a warning, and does not refuse it.
+	Lax bool
 	// ClearsDefaults is set if an update removes the defaults that it makes stale.
 	ClearsDefaults bool
 	// OnImmutable is the caller's to set, where a client has such an argument.
@@ -65,6 +69,8 @@ var (
 	Kubectl           = Client{}
 	KubectlServerSide = Client{Name: "server-side apply", Operation: findings.Apply, NeedsName: true}
 	KubectlClientSide = Client{Name: "client-side apply", Operation: findings.Create, NeedsName: true, KeepsCopy: true}
+	// Controller creates and updates whole objects, as client-go does by default.
+	Controller = Client{Name: "client-go", Operation: findings.Create, SendsWhole: true, Lax: true}
 	// Terraform is any provider's manifest attribute, as the library is given it.
 	Terraform       = Client{Name: "Terraform", Operation: findings.Apply, Typed: true}
 	KubectlManifest = Client{Name: "kubectl_manifest", NeedsName: true, OneObject: true}
@@ -95,5 +101,5 @@ func (c Client) Collector(manifest *tree.Value) *findings.Collector {
 
 // Reading returns how the client reads a manifest's values.
 func (c Client) Reading() conform.Options {
-	return conform.Options{Convert: c.Typed, OmitNulls: c.Typed}
+	return conform.Options{Convert: c.Typed, OmitNulls: c.Typed, DropUnknown: c.Lax}
 }

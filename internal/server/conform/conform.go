@@ -20,6 +20,8 @@ type Options struct {
 	Convert bool
 	// OmitNulls drops, without remark, each null that is not data.
 	OmitNulls bool
+	// DropUnknown makes an unknown field a warning, as a server does unless it is asked to be strict.
+	DropUnknown bool
 }
 
 // Resource checks a whole object of a kind, and returns it in a form that fits
@@ -120,6 +122,10 @@ func (w *walker) object(v *tree.Value, node *kinds.Node) *tree.Value {
 
 // unknownField reports a field, and returns the name that it stands in for.
 func (w *walker) unknownField(key string, object *tree.Value, node *kinds.Node) string {
+	if w.DropUnknown {
+		w.Warnf(diag.CodeUnknownField, "unknown field").AtKey()
+		return ""
+	}
 	var name, help string
 	if w.suggestions.Spend() {
 		name, help = w.meaning(key, object, node)

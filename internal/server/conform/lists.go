@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
@@ -50,9 +52,9 @@ func (w *walker) distinctItems(list, written *tree.Value, node *kinds.Node) {
 		case !repeated:
 			seen[identity] = i
 		case node.IsKeyed():
-			report(diag.CodeValue, "has the same %s as item %d", keyNames(node), first).Below(diag.Index(i))
+			report(diag.CodeValue, "has the same %s as item %d", keyNames(node), first).Below(diag.Index(i)).As(field.ErrorTypeDuplicate)
 		default:
-			report(diag.CodeValue, "repeats item %d, but the list is a set", first).Below(diag.Index(i))
+			report(diag.CodeValue, "repeats item %d, but the list is a set", first).Below(diag.Index(i)).As(field.ErrorTypeDuplicate)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	openapi "k8s.io/kube-openapi/pkg/validation/validate"
 
@@ -39,7 +40,7 @@ func (w *walker) enum(v *tree.Value, node *kinds.Node) {
 			choices = append(choices, fmt.Sprintf("and %d more", more))
 		}
 		return "is " + v.Show() + ", but must be one of " + strings.Join(choices, ", ")
-	})
+	}).As(field.ErrorTypeNotSupported)
 	if w.trial == nil && !v.IsSensitive() && w.suggestions.Spend() {
 		finding.Suggest(suggest.Closest(v.Text(), slices.Values(tree.NewList(node.Enum, tree.Pos{}).Strings())))
 	}
@@ -66,7 +67,11 @@ func (w *walker) size(size int, minimum, maximum *int64, unit string) {
 		w.refuse(diag.CodeValue, func() string { return fmt.Sprintf("%s, but must have at least %d", has(), *minimum) })
 	}
 	if maximum != nil && int64(size) > *maximum {
-		w.block(diag.CodeValue, func() string { return fmt.Sprintf("%s, but may have at most %d", has(), *maximum) })
+		cause := field.ErrorTypeTooMany
+		if unit == "character" {
+			cause = field.ErrorTypeTooLong
+		}
+		w.block(diag.CodeValue, func() string { return fmt.Sprintf("%s, but may have at most %d", has(), *maximum) }).As(cause)
 	}
 }
 
@@ -84,7 +89,7 @@ func (w *walker) unique(list *tree.Value) {
 func (w *walker) text(v *tree.Value, node *kinds.Node) {
 	if node.Format != "" {
 		if wanted := formatName(node.Format, w.minor); wanted != "" && !strfmt.Default.Validates(node.Format, v.Text()) {
-			w.block(diag.CodeValue, func() string { return "is " + v.Show() + ", but must be " + wanted })
+			w.block(diag.CodeValue, func() string { return "is " + v.Show() + ", but must be " + wanted }).As(field.ErrorTypeTypeInvalid)
 		}
 	}
 	c := node.Constraints

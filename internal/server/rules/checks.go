@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	cause "k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 )
@@ -74,7 +76,7 @@ func positiveAmount(c cursor)    { c.expect(c.quantity().Sign() > 0, "more than 
 func maxLength(limit int) check {
 	return func(c cursor) {
 		if len(c.text()) > limit {
-			c.must(fmt.Sprintf("at most %d bytes long", limit))
+			c.must(fmt.Sprintf("at most %d bytes long", limit)).As(cause.ErrorTypeTooLong)
 		}
 	}
 }
@@ -82,7 +84,7 @@ func maxLength(limit int) check {
 func maxItems(limit int) check {
 	return func(c cursor) {
 		if c.value.Len() > limit {
-			c.errorf("has %d items, but must have at most %d", c.value.Len(), limit)
+			c.errorf("has %d items, but must have at most %d", c.value.Len(), limit).As(cause.ErrorTypeTooMany)
 		}
 	}
 }
@@ -153,7 +155,7 @@ func (s *textSet) distinct(list cursor, field ...string) {
 	length := len(list.trail)
 	for i := range list.value.Items() {
 		if item := list.item(i).get(field...); item.knownSet() && !list.item(i).isDroppedVolume() && s.repeats(item.value.Literal()) {
-			item.errorf("is %s again, but must be unique", item.show())
+			item.errorf("is %s again, but must be unique", item.show()).As(cause.ErrorTypeDuplicate)
 		}
 		list.trail = list.trail[:length]
 	}
@@ -202,7 +204,7 @@ func (s *textSet) distinctBy(list cursor, what string, identify func(cursor) str
 	for i := range list.value.Items() {
 		item := list.item(i)
 		if identity := identify(item); !list.readUnknown && identity != "" && s.repeats(identity) {
-			item.errorf("has the same %s as an earlier item", what)
+			item.errorf("has the same %s as an earlier item", what).As(cause.ErrorTypeDuplicate)
 		}
 		list.trail, list.readUnknown = list.trail[:length], readUnknown
 	}

@@ -3,9 +3,13 @@ package rules
 import (
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // updateRule is one row of the second table: a field that an update may not change freely.
@@ -108,7 +112,24 @@ func (r *updateRule) refuse(place change) {
 		way += "; " + loss.Lost
 	}
 	from, to := place.shown()
-	place.report(diag.CodeImmutable, "changes from %s to %s, but %s", from, to, reason).WithHelp(way)
+	place.report(diag.CodeImmutable, "changes from %s to %s, but %s", from, to, reason).WithHelp(way).Cause = r.cause(place.kind)
+}
+
+// forbiddenChanges holds the kinds whose changes the server calls forbidden, where for
+// most it calls them invalid. With a path, it names that for any field below it.
+var forbiddenChanges = map[string]string{
+	"ConfigMap": "", "Secret": "", "StorageClass": "", "VolumeAttributesClass": "", "PriorityClass": "", "Node": "",
+	"Pod": "spec", "StatefulSet": "spec", "PersistentVolumeClaim": "spec",
+}
+
+func (r *updateRule) cause(kind *kinds.Kind) findings.Cause {
+	switch whole, isForbidden := forbiddenChanges[kind.Kind]; {
+	case !isForbidden || kind.Kind == "Secret" && r.field == "type":
+		return findings.Cause{Field: r.field}
+	case whole != "" && strings.HasPrefix(r.field, whole):
+		return findings.Cause{Type: field.ErrorTypeForbidden, Field: whole}
+	}
+	return findings.Cause{Type: field.ErrorTypeForbidden, Field: r.field}
 }
 
 func (r *updateRule) compare(field change) (change, bool) {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -109,14 +111,14 @@ func (c cursor) require(condition string) {
 // forbid reports the value if it is set.
 func (c cursor) forbid(condition string) {
 	if c.knownSet() {
-		c.errorf("must not be set %s", condition).AtKey()
+		c.errorf("must not be set %s", condition).AtKey().As(field.ErrorTypeForbidden)
 	}
 }
 
 // forbidEvenEmpty is forbid where the server also tells an empty list from none.
 func (c cursor) forbidEvenEmpty(condition string) {
 	if c.knownSet() || c.value.Kind() == tree.List {
-		c.errorf("must not be set %s", condition).AtKey()
+		c.errorf("must not be set %s", condition).AtKey().As(field.ErrorTypeForbidden)
 	}
 }
 
@@ -127,7 +129,7 @@ func (c cursor) among(choices ...string) {
 		return
 	}
 	named := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return choice == "" })
-	finding := c.must(either(named))
+	finding := c.must(either(named)).As(field.ErrorTypeNotSupported)
 	if !c.value.IsSensitive() {
 		finding.Suggest(suggest.Closest(text, slices.Values(named)))
 	}

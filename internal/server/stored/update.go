@@ -95,6 +95,16 @@ func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 		old = WithoutStaleDefaults(old, b.Applied, request, kind)
 	}
 	merged := apply.merge(request, mergeSide{old, b.Applied, apply.Written, apply.WrittenBefore, b.Others}, kind.Root)
+	return updated(merged, old, kind)
+}
+
+// Replaced is Updated for a PUT, whose request is the whole object.
+func (b Base) Replaced(request *tree.Value, kind *kinds.Kind) *tree.Value {
+	return updated(Defaults(request, kind.Root), b.Object, kind)
+}
+
+// updated adds what a kind's storage keeps of the old object, whatever the request says.
+func updated(merged, old *tree.Value, kind *kinds.Kind) *tree.Value {
 	object := goStruct{merged, kind.Root}
 	switch {
 	case kind.Is("", "Service"):

@@ -28,6 +28,7 @@ type Collector struct {
 // Finding is a diagnostic that can still be refined.
 type Finding struct {
 	content
+	Cause    Cause
 	atKey    bool
 	oneSided bool
 }
