@@ -82,6 +82,21 @@ type Diagnostic struct {
 	Suggestion string
 	// Help says how to fix the mistake, where the message does not.
 	Help string
+
+	// End is the place after the last character that the finding marks, on the line
+	// of Position. It is zero unless the file's text was at hand, as it is for a check.
+	End Position
+	// Exact is set if the text from Position to End spells the key or the value that
+	// is wrong. Otherwise the place is only near it, as for a field that is missing.
+	Exact bool
+	// Edits together mend the mistake, where it has one right fix.
+	Edits []Edit
+}
+
+// Edit replaces the text from Start up to End, which are equal for an insertion.
+type Edit struct {
+	Start, End Position
+	Text       string
 }
 
 const suggestionStart = "; did you mean "

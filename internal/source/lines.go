@@ -126,6 +126,28 @@ func (l *Lines) Line(file string, number int) ([]byte, bool) {
 	return l.text(file).line(number)
 }
 
+// From returns the rest of a line from a position, cut after at most length characters.
+// Like Line, it is never for output.
+func (l *Lines) From(position diag.Position, length int) string {
+	if l == nil {
+		return ""
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	line, column := l.text(position.File).at(position)
+	if column < 0 || column >= len(line) {
+		return ""
+	}
+	return string(line[column:min(column+length, len(line))])
+}
+
+// IsEncrypted reports whether SOPS wrote a file, which any edit would make unreadable.
+func (l *Lines) IsEncrypted(file string) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.text(file).encrypted()
+}
+
 // Excerpt returns the text around a position, or nil if that may hold a secret.
 func (l *Lines) Excerpt(position diag.Position) *Excerpt {
 	if l == nil {
@@ -144,7 +166,11 @@ func (l *Lines) text(file string) *indexedText {
 		if l.texts == nil {
 			l.texts = map[string]*indexedText{}
 		}
-		l.texts[file] = index(l.read(file))
+		text, start := l.read(file)
+		indexed := index(text, start)
+		indexed.ignored = sync.OnceValue(func() ignoredCodes { return readComments(file, text, int(start.Line)) })
+		indexed.encrypted = sync.OnceValue(func() bool { return bytes.Contains(text, []byte("ENC[AES256_GCM,")) })
+		l.texts[file] = indexed
 	}
 	return l.texts[file]
 }
@@ -156,6 +182,9 @@ type indexedText struct {
 	// ends holds the offset after each line.
 	ends  []int32
 	runes map[int][]rune
+	// These two are found on first use.
+	ignored   func() ignoredCodes
+	encrypted func() bool
 }
 
 func index(text []byte, start tree.Pos) *indexedText {
@@ -180,7 +209,8 @@ func (t *indexedText) line(number int) ([]byte, bool) {
 	return bytes.TrimRight(t.text[from:t.ends[i]], " \t\r\n"), true
 }
 
-func (t *indexedText) excerpt(position diag.Position) *Excerpt {
+// at returns a position's line, and its index in that.
+func (t *indexedText) at(position diag.Position) ([]rune, int) {
 	column := position.Column - 1
 	if position.Line == int(t.start.Line) {
 		column -= int(t.start.Column) - 1
@@ -191,6 +221,11 @@ func (t *indexedText) excerpt(position diag.Position) *Excerpt {
 		line = bytes.Runes(text)
 		t.runes[position.Line] = line
 	}
+	return line, column
+}
+
+func (t *indexedText) excerpt(position diag.Position) *Excerpt {
+	line, column := t.at(position)
 	if len(line) == 0 || column < 0 {
 		return nil
 	}
