@@ -6,21 +6,25 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
 // entry is a file, a link or a folder of a revision.
 type entry struct {
-	name     string
-	mode     fs.FileMode
-	size     int64
-	object   string
-	store    *store
-	children []*entry
+	// Path starts at the top of the entry's own repository.
+	name, path string
+	mode       fs.FileMode
+	size       int64
+	object     string
+	store      *store
+	children   []*entry
+
+	measured      sync.Once
+	convertedSize int64
 }
 
 func (e *entry) Name() string       { return e.name }
-func (e *entry) Size() int64        { return e.size }
 func (e *entry) Mode() fs.FileMode  { return e.mode | 0o555 }
 func (e *entry) ModTime() time.Time { return time.Time{} }
 func (e *entry) IsDir() bool        { return e.mode.IsDir() }
@@ -69,6 +73,9 @@ func (r *Revision) ReadDir(name string) ([]fs.DirEntry, error) {
 // reader can refuse it by its size.
 func (r *Revision) Open(name string) (fs.File, error) {
 	found, err := r.find("open", name)
+	if err == nil && !found.IsDir() {
+		err = found.store.require(found)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +95,7 @@ func (f *file) Read(into []byte) (int, error) {
 		return 0, &fs.PathError{Op: "read", Path: f.entry.name, Err: errors.New("is a directory")}
 	}
 	if f.content == nil {
-		content, err := f.entry.store.read(f.entry.object)
+		content, err := f.entry.content()
 		if err != nil {
 			return 0, err
 		}
