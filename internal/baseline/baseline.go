@@ -1,6 +1,6 @@
 // Package baseline records the findings that a repository has today, so that a
-// check fails only on new ones. A finding is known by its resource, code and path,
-// never by its line. Its file only chooses among resources of one name, and tells
+// check fails only on new ones. A finding is known by its resource, code, path and
+// severity and by what built and deploys it, never by its line. Its file only chooses among resources of one name, and tells
 // whether a run could have met it.
 package baseline
 
@@ -24,7 +24,8 @@ import (
 	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
-const formatVersion = 1
+// formatVersion is what is written. Version 1 had no entry with a scope.
+const formatVersion = 2
 
 // staleShown is the number of stale entries that get a note each.
 const staleShown = 50
@@ -42,6 +43,16 @@ type entry struct {
 	Resource string    `json:"resource,omitempty"`
 	Code     diag.Code `json:"code"`
 	Path     string    `json:"path,omitempty"`
+	scope
+}
+
+// scope narrows what an entry excuses. The zero scope, which has no severity, matches any.
+type scope struct {
+	Severity diag.Severity `json:"severity,omitempty"`
+	// Root starts at the baseline's folder.
+	Root     string `json:"root,omitempty"`
+	Cluster  string `json:"cluster,omitempty"`
+	Deployer string `json:"deployer,omitempty"`
 }
 
 // New returns an empty baseline that is saved as name.
@@ -61,8 +72,8 @@ func Read(name string) (*Baseline, error) {
 	if err := json.Unmarshal(text, &file); err != nil || file.Version == 0 {
 		return nil, fmt.Errorf("%s is no baseline; make one with --write-baseline", name)
 	}
-	if file.Version != formatVersion {
-		return nil, fmt.Errorf("%s is a baseline of format %d, but this morphcheck reads format %d", name, file.Version, formatVersion)
+	if file.Version < 1 || file.Version > formatVersion {
+		return nil, fmt.Errorf("%s is a baseline of format %d, but this morphcheck reads formats up to %d", name, file.Version, formatVersion)
 	}
 	if err := json.Unmarshal(file.Findings, &b.entries); err != nil {
 		return nil, fmt.Errorf("%s: the findings of the baseline cannot be read: %w", name, err)
@@ -97,10 +108,19 @@ func (b *Baseline) findings(results []check.Result) []finding {
 		result := &results[i]
 		for j, found := range result.Diagnostics {
 			file, _ := files.Relative(result.File)
-			all = append(all, finding{entry{file, resourceOf(result), found.Code, found.Path.String()}, i, j})
+			within := scope{found.Severity, rootOf(result, files), result.Cluster, result.Deployer}
+			all = append(all, finding{entry{file, resourceOf(result), found.Code, found.Path.String(), within}, i, j})
 		}
 	}
 	return all
+}
+
+func rootOf(result *check.Result, files workspace.Paths) string {
+	if result.Root == "" {
+		return ""
+	}
+	root, _ := files.Relative(result.Root)
+	return root
 }
 
 func resourceOf(result *check.Result) string {
@@ -133,7 +153,11 @@ func (b *Baseline) Apply(results []check.Result, paths []string) []string {
 			waiting[key(e)] = append(waiting[key(e)], e)
 		}
 		for _, found := range findings {
-			if k := key(found.entry); len(waiting[k]) > 0 {
+			k := key(found.entry)
+			if len(waiting[k]) == 0 {
+				k.scope = scope{}
+			}
+			if len(waiting[k]) > 0 {
 				waiting[k], known[[2]int{found.result, found.index}] = waiting[k][1:], true
 			} else {
 				newFindings = append(newFindings, found)
@@ -173,28 +197,41 @@ func (e entry) onceMoved() entry {
 	return e
 }
 
-// isOutOfSight tells the entries of files that exist, but that the run did not cover.
+// isOutOfSight tells the entries whose file, root or cluster exists, but that the run did not cover.
 func (b *Baseline) isOutOfSight(results []check.Result, paths []string) func(entry) bool {
-	files, covered := workspace.NewPaths(filepath.Dir(b.name)), map[string]bool{}
-	for _, result := range results {
+	files, covered, clusters := workspace.NewPaths(filepath.Dir(b.name)), map[string]bool{"": true}, map[string]bool{"": true}
+	for i := range results {
+		result := &results[i]
 		file, _ := files.Relative(result.File)
 		covered[file] = covered[file] || result.Status != check.Ignored
+		covered[rootOf(result, files)], clusters[result.Cluster] = true, true
 	}
-	return func(e entry) bool {
-		if covered[e.File] {
-			return false
-		}
-		name := filepath.Join(filepath.Dir(b.name), filepath.FromSlash(e.File))
-		if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-			return false
-		}
-		return !slices.ContainsFunc(paths, func(path string) bool {
-			_, inside := workspace.Relative(path, name)
+	onDisk := func(relative string) string { return filepath.Join(filepath.Dir(b.name), filepath.FromSlash(relative)) }
+	isGone := func(relative string) bool {
+		_, err := os.Stat(onDisk(relative))
+		return !covered[relative] && errors.Is(err, fs.ErrNotExist)
+	}
+	isChecked := func(relative string) bool {
+		return covered[relative] || slices.ContainsFunc(paths, func(path string) bool {
+			_, inside := workspace.Relative(path, onDisk(relative))
 			return inside
 		})
+	}
+	return func(e entry) bool {
+		if isGone(e.Root) {
+			return false
+		}
+		return !isChecked(e.Root) || !isGone(e.File) && (!isChecked(e.File) || !clusters[e.Cluster])
 	}
 }
 
 func (e entry) String() string {
-	return fmt.Sprintf("%s: %s: %s", e.File, cmp.Or(e.Resource, "a document"), strings.TrimSpace(string(e.Code)+" "+e.Path))
+	text := fmt.Sprintf("%s: %s: %s", e.File, cmp.Or(e.Resource, "a document"), strings.TrimSpace(string(e.Code)+" "+e.Path))
+	if e.Root != "" {
+		text += ", in the root " + e.Root
+	}
+	if e.Cluster != "" {
+		text += ", in the cluster " + e.Cluster
+	}
+	return text
 }

@@ -114,11 +114,11 @@ func TestBaseline(t *testing.T) {
 	saved, err := os.ReadFile("known.json")
 	require.NoError(t, err)
 	assert.Equal(t, `{
-  "version": 1,
+  "version": 2,
   "findings": [
-    {"file":"apps/a.yaml","resource":"ConfigMap a","code":"unknown-field","path":"dta"},
-    {"file":"infra/b.yaml","code":"syntax"},
-    {"file":"infra/b.yaml","resource":"ConfigMap b","code":"unknown-field","path":"dta"}
+    {"file":"apps/a.yaml","resource":"ConfigMap a","code":"unknown-field","path":"dta","severity":"error"},
+    {"file":"infra/b.yaml","code":"syntax","severity":"error"},
+    {"file":"infra/b.yaml","resource":"ConfigMap b","code":"unknown-field","path":"dta","severity":"error"}
   ]
 }
 `, string(saved))
@@ -138,7 +138,7 @@ func TestBaseline(t *testing.T) {
 	assert.Equal(t, exitOK, out.code)
 	assert.Contains(t, out.stdout, "found no more: apps/a.yaml: ConfigMap a: unknown-field dta\nnote: stale entries: 1;")
 
-	for text, want := range map[string]string{`{"version": 2}`: "format 2", "[]": "is no baseline", `{"version": 1, "findings": 1}`: "cannot be read"} {
+	for text, want := range map[string]string{`{"version": 3}`: "format 3", "[]": "is no baseline", `{"version": 2, "findings": 1}`: "cannot be read"} {
 		testfiles.Write(t, map[string]string{"../known.json": text})
 		assert.Contains(t, check(".").stderr, want)
 	}
