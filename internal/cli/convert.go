@@ -26,7 +26,8 @@ func (a *app) valueCommand() *cobra.Command {
 			return a.convert(paths, func(result *check.Result) {
 				if result.Status == check.Valid {
 					heading := report.Printable(fmt.Sprintf("%s:%d %s %s", result.File, result.Line, result.Kind, result.Name))
-					fmt.Fprintf(a.stdout, "%s# %s\n%s", separator, strings.TrimSpace(heading), tftext.Resource(source.Censor(result.Value, result.Schema.Node()), result.Schema.Kind()))
+					value := tftext.Resource(source.Censor(result.Value, result.Schema.Node()), result.Schema.Kind())
+					fmt.Fprintf(a.stdout, "%s# %s\n%s", separator, strings.TrimSpace(heading), report.EscapeHidden([]byte(value)))
 					separator = "\n"
 				}
 			})

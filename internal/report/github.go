@@ -22,7 +22,9 @@ func (g github) Result(result check.Result) {
 	}
 }
 
-func (g github) Finish(summary check.Summary) { fmt.Fprintln(g.out, totals(summary)) }
+func (g github) Finish(summary check.Summary) {
+	fmt.Fprintln(g.out, skipCauses(summary)+totals(summary))
+}
 
 func commandData(text string) string {
 	return Printable(strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace(text))

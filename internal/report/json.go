@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
@@ -50,34 +48,6 @@ func Compact(data any) []byte {
 	return EscapeHidden(bytes.TrimSuffix(text.Bytes(), []byte("\n")))
 }
 
-// EscapeHidden writes as \uXXXX what a terminal would act on, and what an encoder
-// of JSON or YAML has left as it is in a quoted string.
-func EscapeHidden(text []byte) []byte {
-	return replaceHidden(text, func(escaped []byte, r rune) []byte {
-		for _, unit := range utf16.AppendRune(nil, r) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
-		}
-		return escaped
-	})
-}
-
-// replaceHidden leaves line ends and tabs alone, since an encoder writes those itself.
-func replaceHidden(text []byte, escape func([]byte, rune) []byte) []byte {
-	needsEscape := func(r rune) bool { return r >= 0x7f && isHidden(r) }
-	if !bytes.ContainsFunc(text, needsEscape) {
-		return text
-	}
-	var escaped []byte
-	for _, r := range string(text) {
-		if needsEscape(r) {
-			escaped = escape(escaped, r)
-		} else {
-			escaped = utf8.AppendRune(escaped, r)
-		}
-	}
-	return escaped
-}
-
 type jsonReport struct{ list *JSONList }
 
 type jsonResult struct {
@@ -90,21 +60,28 @@ type jsonResult struct {
 	Address     string           `json:"address,omitempty"`
 	Source      string           `json:"source,omitempty"`
 	Root        string           `json:"root,omitempty"`
+	Cluster     string           `json:"cluster,omitempty"`
+	Deployer    string           `json:"deployer,omitempty"`
 	Status      check.Status     `json:"status"`
 	Reason      string           `json:"reason,omitempty"`
 	Diagnostics []jsonDiagnostic `json:"diagnostics"`
 }
 
 type jsonDiagnostic struct {
-	Severity diag.Severity `json:"severity"`
-	Code     diag.Code     `json:"code"`
-	Path     string        `json:"path"`
-	Message  string        `json:"message"`
-	Help     string        `json:"help,omitempty"`
-	File     string        `json:"file"`
-	Line     int           `json:"line"`
-	Column   int           `json:"column"`
-	Roots    int           `json:"roots,omitempty"`
+	Severity  diag.Severity `json:"severity"`
+	Code      diag.Code     `json:"code"`
+	Path      string        `json:"path"`
+	Message   string        `json:"message"`
+	Help      string        `json:"help,omitempty"`
+	File      string        `json:"file"`
+	Line      int           `json:"line"`
+	Column    int           `json:"column"`
+	EndLine   int           `json:"endLine,omitempty"`
+	EndColumn int           `json:"endColumn,omitempty"`
+	Exact     bool          `json:"exact,omitempty"`
+	Edits     []diag.Edit   `json:"edits,omitempty"`
+	Roots     int           `json:"roots,omitempty"`
+	Clusters  int           `json:"clusters,omitempty"`
 }
 
 func (j *jsonReport) Result(r check.Result) {
@@ -113,17 +90,28 @@ func (j *jsonReport) Result(r check.Result) {
 	}
 	diagnostics := make([]jsonDiagnostic, len(r.Diagnostics))
 	for i, d := range r.Diagnostics {
-		diagnostics[i] = jsonDiagnostic{d.Severity, d.Code, d.Path.String(), d.Detail(), d.Help, d.Position.File, d.Position.Line, d.Position.Column, d.Roots}
+		diagnostics[i] = jsonDiagnostic{d.Severity, d.Code, d.Path.String(), d.Detail(), d.Help, d.Position.File, d.Position.Line, d.Position.Column,
+			d.End.Line, d.End.Column, d.Exact, d.Edits, d.Roots, d.Clusters}
 	}
-	j.list.Add(jsonResult{r.File, r.Line, r.APIVersion, r.Kind, r.Namespace, r.Name, r.Address, r.Source, r.Root, r.Status, r.Reason, diagnostics})
+	j.list.Add(jsonResult{r.File, r.Line, r.APIVersion, r.Kind, r.Namespace, r.Name, r.Address, r.Source, r.Root, r.Cluster, r.Deployer,
+		r.Status, r.Reason, diagnostics})
 }
 
 func (j *jsonReport) Finish(s check.Summary) {
-	type counts struct {
-		Valid     int `json:"valid"`
-		Invalid   int `json:"invalid"`
-		Skipped   int `json:"skipped"`
-		Baselined int `json:"baselined,omitempty"`
+	type cause struct {
+		Cause string `json:"cause"`
+		Count int    `json:"count"`
 	}
-	j.list.End(fmt.Sprintf(`],"summary":%s}`, Compact(counts{s.Valid, s.Invalid, s.Skipped, s.Baselined})))
+	var causes []cause
+	for _, skipped := range s.SkipCauses {
+		causes = append(causes, cause{skipped.Cause, skipped.Count})
+	}
+	type counts struct {
+		Valid      int     `json:"valid"`
+		Invalid    int     `json:"invalid"`
+		Skipped    int     `json:"skipped"`
+		Baselined  int     `json:"baselined,omitempty"`
+		SkipCauses []cause `json:"skipCauses,omitempty"`
+	}
+	j.list.End(fmt.Sprintf(`],"summary":%s}`, Compact(counts{s.Valid, s.Invalid, s.Skipped, s.Baselined, causes})))
 }

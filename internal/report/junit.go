@@ -61,6 +61,12 @@ func (j *junit) Result(result check.Result) {
 	if result.Root != "" {
 		test.Name += " in " + result.Root
 	}
+	if result.Deployer != "" {
+		test.Name += " by " + result.Deployer
+	}
+	if result.Cluster != "" {
+		test.Name += " in the cluster " + result.Cluster
+	}
 	var failures, warnings []byte
 	for _, found := range result.Diagnostics {
 		text := &warnings

@@ -5,9 +5,7 @@ package report
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
@@ -25,6 +23,9 @@ type Reporter interface {
 type Options struct {
 	// Verbose and Colour are for text.
 	Verbose, Colour bool
+	// FoldRepeats makes text show once a mistake that many resources have, unless
+	// Verbose is set. Findings are then held until Finish.
+	FoldRepeats bool
 	// FromRoot spells a path from the root of its repository, for github and sarif.
 	FromRoot func(string) string
 }
@@ -36,6 +37,9 @@ func Formats() []string { return []string{"text", "json", "junit", "sarif", "git
 func New(format string, out io.Writer, options Options) (Reporter, error) {
 	switch format {
 	case "text":
+		if options.FoldRepeats && !options.Verbose {
+			return &foldedText{text: text{out: out, Options: options}, mistakes: map[mistake]*repeats{}}, nil
+		}
 		return &text{out: out, Options: options}, nil
 	case "json":
 		return &jsonReport{list: NewJSONList(out, `{"results":[`)}, nil
@@ -49,33 +53,6 @@ func New(format string, out io.Writer, options Options) (Reporter, error) {
 		return nil, fmt.Errorf(`no output format %q: what kubeconform calls so is "text"`, format)
 	}
 	return nil, fmt.Errorf("no output format %q: choose one of %s", format, strings.Join(Formats(), ", "))
-}
-
-// Printable escapes what a terminal would act on, or would not show.
-func Printable(text string) string {
-	if !strings.ContainsFunc(text, isHidden) {
-		return strings.ToValidUTF8(text, "\uFFFD")
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		if isHidden(r) {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
-}
-
-func isHidden(r rune) bool { return !unicode.IsGraphic(r) && r != '\u200d' } // the joiner is part of many emoji
-
-// Note is Printable for a note, whose later lines are the indented rows of a table.
-func Note(note string) string {
-	lines := strings.Split(note, "\n  ")
-	for i, line := range lines {
-		lines[i] = Printable(line)
-	}
-	return strings.Join(lines, "\n  ")
 }
 
 // shortPath returns a path for people, with the middle of a very long one cut out.
@@ -105,17 +82,27 @@ func subject(result check.Result) string {
 	return result.Address + ", " + name
 }
 
-// context names a resource and what made it, in parentheses. Roots is the number that share a fault.
-func context(result check.Result, roots int) string {
+// context names a resource and what made it, in parentheses. Found says how many share a fault.
+func context(result check.Result, found check.Diagnostic) string {
 	parts := []string{subject(result)}
 	if result.Source != "" {
 		parts = append(parts, "from "+result.Source)
 	}
-	if roots > 1 {
-		parts = append(parts, fmt.Sprintf("in %d roots, such as %s", roots, result.Root))
-	} else if result.Root != "" {
-		parts = append(parts, "in the root "+result.Root)
+	within := func(noun, name string, sharing int) {
+		switch {
+		case sharing > 1 && name != "":
+			parts = append(parts, fmt.Sprintf("in %d %ss, such as %s", sharing, noun, name))
+		case sharing > 1:
+			parts = append(parts, fmt.Sprintf("in %d %ss", sharing, noun))
+		case name != "":
+			parts = append(parts, "in the "+noun+" "+name)
+		}
 	}
+	within("root", result.Root, found.Roots)
+	if result.Deployer != "" {
+		parts = append(parts, "by "+result.Deployer)
+	}
+	within("cluster", result.Cluster, found.Clusters)
 	if text := strings.TrimPrefix(strings.Join(parts, ", "), ", "); text != "" {
 		return " (" + text + ")"
 	}
@@ -125,7 +112,7 @@ func context(result check.Result, roots int) string {
 // sentence is a diagnostic in full, for the formats that have no fields for its parts.
 func sentence(result check.Result, found check.Diagnostic) string {
 	text := atPath(found.Path, found.Detail())
-	text += context(result, found.Roots)
+	text += context(result, found)
 	if found.Help != "" {
 		text += "\nhelp: " + found.Help
 	}
@@ -138,4 +125,16 @@ func totals(summary check.Summary) string {
 		text += fmt.Sprintf(", %d in the baseline", summary.Baselined)
 	}
 	return text
+}
+
+// skipCauses returns a line like "skipped: 2 no schema, 1 not pulled", or nothing.
+func skipCauses(summary check.Summary) string {
+	if len(summary.SkipCauses) == 0 {
+		return ""
+	}
+	counts := make([]string, len(summary.SkipCauses))
+	for i, skipped := range summary.SkipCauses {
+		counts[i] = fmt.Sprintf("%d %s", skipped.Count, skipped.Cause)
+	}
+	return Printable("skipped: "+strings.Join(counts, ", ")) + "\n"
 }

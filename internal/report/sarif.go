@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
+	"github.com/morphcheck/morphcheck/internal/fix/span"
 	"github.com/morphcheck/morphcheck/internal/version"
 )
 
@@ -50,18 +52,41 @@ func (s *sarif) fingerprint(result check.Result, found check.Diagnostic) string 
 
 func (s *sarif) Result(result check.Result) {
 	for _, found := range result.Diagnostics {
-		s.list.Add(object{
+		entry := object{
 			"partialFingerprints": object{"morphcheck/v1": s.fingerprint(result, found)},
 			"ruleId":              found.Code,
 			"ruleIndex":           slices.IndexFunc(s.codes, func(info check.CodeInfo) bool { return info.Code == found.Code }),
 			"level":               found.Severity,
 			"message":             object{"text": sarifText(sentence(result, found))},
 			"locations": []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": fileURI(s.fromRoot(found.Position.File))},
-				"region":           object{"startLine": max(found.Position.Line, 1), "startColumn": max(found.Position.Column, 1)},
+				"artifactLocation": s.artifact(found.Position.File), "region": region(found.Position, found.End),
 			}}},
-		})
+		}
+		if len(found.Edits) > 0 {
+			entry["fixes"] = []object{s.fix(found.Edits)}
+		}
+		s.list.Add(entry)
 	}
+}
+
+func (s *sarif) artifact(file string) object { return object{"uri": fileURI(s.fromRoot(file))} }
+
+func region(start, end diag.Position) object {
+	region := object{"startLine": max(start.Line, 1), "startColumn": max(start.Column, 1)}
+	if end.Line > 0 {
+		region["endLine"], region["endColumn"] = end.Line, end.Column
+	}
+	return region
+}
+
+// fix takes the edits of one finding, which are all in one file.
+func (s *sarif) fix(edits []diag.Edit) object {
+	replacements := make([]object, len(edits))
+	for i, edit := range edits {
+		replacements[i] = object{"deletedRegion": region(edit.Start, edit.End), "insertedContent": object{"text": edit.Text}}
+	}
+	return object{"description": object{"text": sarifText(span.Describe(edits))},
+		"artifactChanges": []object{{"artifactLocation": s.artifact(edits[0].Start.File), "replacements": replacements}}}
 }
 
 // sarifText keeps a viewer from reading a user's "[text](target)" as a link.

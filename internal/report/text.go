@@ -42,14 +42,15 @@ type text struct {
 func (t *text) Result(result check.Result) {
 	for _, found := range result.Diagnostics {
 		t.endListing()
-		t.diagnostic(result, found)
+		t.diagnostic(t.out, result, found)
+		fmt.Fprintln(t.out)
 	}
 	if !t.Verbose || result.Status == check.Invalid {
 		return
 	}
 	line := result.File
 	if result.Status != check.Ignored {
-		line += ":" + strconv.Itoa(result.Line) + context(result, 0)
+		line += ":" + strconv.Itoa(result.Line) + context(result, check.Diagnostic{})
 	}
 	if result.Reason != "" {
 		line += ": " + result.Reason
@@ -66,7 +67,7 @@ func (t *text) endListing() {
 	t.listing = false
 }
 
-func (t *text) diagnostic(result check.Result, found check.Diagnostic) {
+func (t *text) diagnostic(out io.Writer, result check.Result, found check.Diagnostic) {
 	colour := Red
 	if found.Severity == diag.Warning {
 		colour = Yellow
@@ -79,22 +80,21 @@ func (t *text) diagnostic(result check.Result, found check.Diagnostic) {
 	margin := strings.Repeat(" ", len(number))
 	bar := t.Paint(Blue, "|")
 
-	fmt.Fprintf(t.out, "%s: %s\n", t.Paint(colour, fmt.Sprintf("%s[%s]", found.Severity, found.Code)), t.Paint(Bold, Printable(atPath(found.Path, message))))
-	fmt.Fprintf(t.out, "%s%s %s\n", margin, t.Paint(Blue, "-->"), Printable(found.Position.String()+context(result, found.Roots)))
+	fmt.Fprintf(out, "%s: %s\n", t.Paint(colour, fmt.Sprintf("%s[%s]", found.Severity, found.Code)), t.Paint(Bold, Printable(atPath(found.Path, message))))
+	fmt.Fprintf(out, "%s%s %s\n", margin, t.Paint(Blue, "-->"), Printable(found.Position.String()+context(result, found)))
 	if found.Excerpt != nil {
 		before, from := displayed(found.Excerpt.Before), displayed(found.Excerpt.From)
 		carets := strings.Repeat("^", max(uniseg.StringWidth(token(from)), 1))
 		if found.Suggestion != "" {
 			carets += " did you mean " + Printable(strconv.Quote(found.Suggestion)) + "?"
 		}
-		fmt.Fprintf(t.out, "%s %s\n", margin, bar)
-		fmt.Fprintf(t.out, "%s %s %s%s\n", t.Paint(Blue, number), bar, before, from)
-		fmt.Fprintf(t.out, "%s %s %s%s\n", margin, bar, strings.Repeat(" ", uniseg.StringWidth(before)), t.Paint(colour, carets))
+		fmt.Fprintf(out, "%s %s\n", margin, bar)
+		fmt.Fprintf(out, "%s %s %s\n", t.Paint(Blue, number), bar, Printable(before+from))
+		fmt.Fprintf(out, "%s %s %s%s\n", margin, bar, strings.Repeat(" ", uniseg.StringWidth(before)), t.Paint(colour, carets))
 	}
 	if found.Help != "" {
-		fmt.Fprintf(t.out, "%s %s help: %s\n", margin, t.Paint(Blue, "="), Printable(found.Help))
+		fmt.Fprintf(out, "%s %s help: %s\n", margin, t.Paint(Blue, "="), Printable(found.Help))
 	}
-	fmt.Fprintln(t.out)
 }
 
 // displayed gives tabs a fixed width, so that carets line up wherever the tab stops are.
@@ -128,5 +128,5 @@ func (t *text) Finish(summary check.Summary) {
 	if summary.Invalid > 0 {
 		colour = Red
 	}
-	fmt.Fprintln(t.out, t.Paint(colour, totals(summary)))
+	fmt.Fprintln(t.out, skipCauses(summary)+t.Paint(colour, totals(summary)))
 }

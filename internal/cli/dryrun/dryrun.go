@@ -105,7 +105,7 @@ func textNode(text string) *yaml.Node {
 	oneLine := strings.ReplaceAll(text, "\n", "")
 	if slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "=", "<<"}, strings.ToLower(text)) ||
 		strings.Contains(text, ":") && strings.Trim(text, "0123456789:._+-") == "" ||
-		strings.TrimLeft(text, " \n") != text || report.Printable(oneLine) != oneLine {
+		strings.TrimLeft(text, " \n") != text || report.Printable(oneLine) != oneLine || report.HoldsCommand(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

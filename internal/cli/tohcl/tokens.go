@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -91,12 +92,14 @@ func quoted(text string) hclwrite.Tokens {
 			}
 			part.Bytes = []byte(strings.Join(pieces, sign[0]+sign[0]+"{"))
 		}
+		part.Bytes = report.EscapeHidden(part.Bytes)
 	}
 	return list
 }
 
 func suitsHeredoc(text string) bool {
 	return strings.HasSuffix(text, "\n") && strings.Count(text, "\n") > 1 && !strings.Contains(text, "$${") && !strings.Contains(text, "%%{") &&
+		!report.HoldsCommand(text) &&
 		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsPrint(r) })
 }
 
