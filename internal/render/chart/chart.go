@@ -7,7 +7,9 @@
 package chart
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -107,6 +109,18 @@ func (c *Chart) File(name string) ([]byte, bool) {
 	}
 	text, found := c.root.files[name]
 	return text, found
+}
+
+// Mentions reports whether a file of the chart or of a subchart has a text.
+func (c *Chart) Mentions(text string) bool {
+	for _, p := range c.parts {
+		for name, content := range p.files {
+			if !strings.HasPrefix(name, "charts/") && bytes.Contains(content, []byte(text)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Lines returns the lines of the chart's files that are in the repository. Ask [Result.Hides] before showing one.

@@ -25,6 +25,7 @@ type Release struct {
 	// KubernetesVersion is like "1.34" or "v1.34.3".
 	KubernetesVersion string
 	// APIVersions has entries like "policy/v1" and "policy/v1/PodDisruptionBudget". Nil means those of helm template.
+	// Otherwise a custom API is added if the chart asks for it, and fails without it.
 	APIVersions []string
 
 	Action                             Action
@@ -133,7 +134,7 @@ func (r *Result) fallback(p *part) tree.Pos {
 }
 
 func (r *Result) render(ctx context.Context) error {
-	first, second, err := r.drawTwice(ctx, variant{})
+	first, second, err := r.drawWithCustomAPIs(ctx)
 	if err != nil {
 		return err
 	}
@@ -168,6 +169,21 @@ func (r *Result) render(ctx context.Context) error {
 	r.addObjects(second, secretsAltered)
 	r.refuseInstall()
 	return nil
+}
+
+// mostAssumedAPIs bounds the renders of a chart that demands one custom API after another.
+const mostAssumedAPIs = 8
+
+// drawWithCustomAPIs takes the cluster to have each custom API that the chart fails without, since its CRD may come from elsewhere.
+func (r *Result) drawWithCustomAPIs(ctx context.Context) (first, second *rendering, err error) {
+	for range mostAssumedAPIs {
+		first, second, err = r.drawTwice(ctx, variant{})
+		if err != nil || first.Failure == nil || first.Failure.MissedAPI == "" || first.Failure.Cause >= engine.Broken || r.release.APIVersions == nil {
+			break
+		}
+		r.release.APIVersions = append(slices.Clip(r.release.APIVersions), first.Failure.MissedAPI)
+	}
+	return first, second, err
 }
 
 // drawTwice renders with both draws. The second is the first if they cannot differ.

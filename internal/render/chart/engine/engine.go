@@ -111,6 +111,8 @@ type Failure struct {
 	Text string
 	// AfterLookup is set if the file had asked the cluster for an object.
 	AfterLookup bool
+	// MissedAPI is the last custom API that the file had asked for in vain.
+	MissedAPI string
 }
 
 // Run renders a chart. An error means that ctx has ended, or that no child process could be started.
@@ -145,7 +147,11 @@ func render(ctx context.Context, chart *Chart, job Job, isChild bool) (output *O
 			output.Failure = &Failure{Message: fmt.Sprint("Helm cannot render the chart: ", fault)}
 		}
 	}()
-	scopes, err := scopesOf(chart, job)
+	cluster, err := job.capabilities()
+	var scopes []scope
+	if err == nil {
+		scopes, err = scopesOf(chart, job, cluster)
+	}
 	if err != nil {
 		output.Failure = &Failure{Message: err.Error()}
 		return output
@@ -156,7 +162,7 @@ func render(ctx context.Context, chart *Chart, job Job, isChild bool) (output *O
 			output.Violations = append(output.Violations, scope.violations()...)
 		}
 	}
-	r := newRun(ctx, job, isChild)
+	r := newRun(ctx, job, cluster, isChild)
 	output.Files = r.renderAll(scopes)
 	output.Failure, output.HasDrawn = r.failure, r.hasDrawn
 	return output

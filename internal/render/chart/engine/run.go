@@ -20,6 +20,7 @@ import (
 type run struct {
 	ctx     context.Context
 	job     Job
+	cluster *capabilities
 	isChild bool
 
 	// set has all templates. Within a tpl that defines some, it is a copy that has those too.
@@ -35,8 +36,8 @@ type run struct {
 	failure             *Failure
 }
 
-func newRun(ctx context.Context, job Job, isChild bool) *run {
-	r := &run{ctx: ctx, job: job, isChild: isChild, templates: map[int32]*Template{}, texts: map[string]map[string]*parse.Tree{},
+func newRun(ctx context.Context, job Job, cluster *capabilities, isChild bool) *run {
+	r := &run{ctx: ctx, job: job, cluster: cluster, isChild: isChild, templates: map[int32]*Template{}, texts: map[string]map[string]*parse.Tree{},
 		encrypted: map[string]string{}}
 	r.set = template.New("gotpl").Option("missingkey=zero").Funcs(r.functions())
 	return r
@@ -86,7 +87,7 @@ func (r *run) renderAll(scopes []scope) (files []File) {
 		if isPartial(source.name) {
 			continue
 		}
-		r.hasLooked = false
+		r.hasLooked, *r.cluster.APIVersions.missed() = false, ""
 		source.scope.dot["Template"] = common.Values{"Name": source.name, "BasePath": path.Join(source.scope.path, "templates")}
 		written, err := r.execute(r.set.Lookup(source.name), common.Values(source.scope.dot))
 		if err != nil {
@@ -197,7 +198,7 @@ var goError = regexp.MustCompile(`(?s)^template: #(\d+):(\d+)(?::(\d+))?: (?:exe
 func (r *run) fail(err error) {
 	parts := goError.FindStringSubmatch(err.Error())
 	if r.failure == nil {
-		r.failure = &Failure{Message: err.Error(), AfterLookup: r.hasLooked}
+		r.failure = &Failure{Message: err.Error(), AfterLookup: r.hasLooked, MissedAPI: *r.cluster.APIVersions.missed()}
 		var own refusal
 		var limit limitError
 		switch {
