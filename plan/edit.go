@@ -3,15 +3,15 @@ package plan
 import (
 	"slices"
 
+	managed "sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
-	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
-	"github.com/morphcheck/morphcheck/internal/tree/findings"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 )
 
@@ -25,6 +25,8 @@ type edit struct {
 	// written is the manifest. Previous is the prior one, which is nil if the resource
 	// has not written the object yet, as after an import.
 	written, previous, writeOnly *tree.Value
+	// manager is the field manager of the write, and formerManager that of the one before.
+	manager, formerManager string
 
 	// fit sets the rest. Want and before are the requests of written and previous.
 	kind                         kind
@@ -42,7 +44,7 @@ func newEdit(prior, config State) (*edit, diag.List) {
 	found = append(found, problems...)
 	e.view, problems = newView(config)
 	found = append(found, problems...)
-	e.written = e.view.marked(written)
+	e.written = concealed(written)
 	e.writeOnly, problems = readWriteOnly(config, written)
 	found = append(found, problems...)
 	if prior.exists() {
@@ -51,9 +53,13 @@ func newEdit(prior, config State) (*edit, diag.List) {
 			return nil, append(found, failure(err))
 		}
 		if !e.memory.Imported {
-			e.previous = e.view.marked(treeOf(prior.Manifest))
+			e.previous = treeOf(prior.Manifest)
+		}
+		if e.isMoved() {
+			e.previous = withWithheldUnknown(e.previous)
 		}
 	}
+	e.chooseManager()
 	return e, found
 }
 
@@ -65,7 +71,10 @@ func (e *edit) fit(k kind) diag.List {
 	if e.before = e.want; !tree.Equal(e.written, e.previous) {
 		e.before, _ = k.request(e.config.client(), e.previous)
 	}
-	return slices.Concat(found, e.fitWriteOnly(), e.view.checkPaths(k.root()))
+	found = slices.Concat(found, e.fitWriteOnly(), e.view.checkPaths(k.root()))
+	e.policy.byHand = e.handEdits()
+	e.forgetSecretValues()
+	return found
 }
 
 // adopts reports whether the write takes over an object that the resource has not written.
@@ -73,9 +82,7 @@ func (e *edit) fit(k kind) diag.List {
 func (e *edit) adopts() bool { return e.previous == nil && !e.config.Patch }
 
 // takesOver reports whether the write takes the manifest's fields from all their managers.
-func (e *edit) takesOver() bool { return e.adopts() || e.renames() }
-
-func (e *edit) renames() bool { return e.previous != nil && e.prior.manager() != e.config.manager() }
+func (e *edit) takesOver() bool { return e.adopts() || e.renames() && !e.config.hasOwnManager() }
 
 func (e *edit) isMadeAnew() bool {
 	uid := e.prior.refreshedUID()
@@ -87,10 +94,23 @@ func (e *edit) drift() []departure {
 	return slices.DeleteFunc(slices.Clone(e.memory.Drift), e.policy.tolerates)
 }
 
+func (e *edit) driftedFields() *managed.Set {
+	names := managed.NewSet()
+	for _, d := range e.drift() {
+		names.Insert(nameOf(e.before, e.kind.root(), d.path()))
+	}
+	return names
+}
+
+func (e *edit) priorView() view {
+	v, _ := newView(e.prior) // it was checked when it was planned
+	return v
+}
+
 // isSettled reports whether there is nothing to write.
 func (e *edit) isSettled() bool {
 	return e.previous != nil && !e.written.HasUnknown() && tree.Equal(e.written, e.previous) && !e.config.SettingsUnknown &&
-		len(e.drift()) == 0 && e.memory.Sent == nil && len(e.memory.SentBy) == 0 && !e.isMadeAnew() && !e.renames() &&
+		len(e.drift()) == 0 && e.memory.Sent.IsZero() && !e.memory.Unseen && len(e.memory.SentBy) == 0 && !e.isMadeAnew() && !e.renames() &&
 		e.prior.WriteOnlyVersion == e.config.WriteOnlyVersion && !reveals(e.prior, e.config)
 }
 
@@ -99,10 +119,11 @@ func (e *edit) isSettled() bool {
 func (e *edit) known() *tree.Value {
 	if e.knownObject == nil {
 		root := e.kind.root()
-		e.knownObject = e.view.marked(conform.Lenient(treeOf(e.prior.Object), root))
+		e.knownObject = conform.Lenient(treeOf(e.prior.Object), root)
 		if isSecret(e.knownObject) || len(e.prior.SensitiveFields) > 0 || e.prior.ObjectFields != nil {
 			e.knownObject = completed(e.knownObject, e.owned(), root)
 		}
+		e.knownObject = concealed(e.knownObject)
 	}
 	return e.knownObject
 }
@@ -150,28 +171,6 @@ func (e *edit) editedPaths() *planned.Overlay {
 		}
 	}
 	return edited
-}
-
-// notices returns the warnings about what the write does that its planned object may not show.
-func (e *edit) notices(inPlace bool) diag.List {
-	c := findings.New(e.written)
-	metadata := e.written.Get("metadata")
-	if metadata.Kind() == tree.Object && isBlank(metadata.Get("namespace")) && e.kind.scope() == kinds.Namespaced {
-		c.Warnf(diag.CodeRequired, "is not set, so the object goes into the namespace %q", stored.DefaultNamespace).
-			Below(diag.Key("metadata"), diag.Key("namespace"))
-	}
-	if !inPlace {
-		return c.Diagnostics()
-	}
-	if e.isMadeAnew() {
-		c.Warnf(diag.CodeValue, "the object was deleted and made anew outside Terraform; this apply makes the new one the resource's own")
-	}
-	for _, drifted := range e.drift() {
-		if e.view.hides(e.written, drifted.path()) {
-			c.Warnf(diag.CodeValue, "was changed outside Terraform, and will be set back").Below(drifted.Path...)
-		}
-	}
-	return append(c.Diagnostics(), warningsOf(e.removals)...)
 }
 
 // full returns a manifest or a request with the write-only fields in it.

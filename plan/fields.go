@@ -35,6 +35,8 @@ func (p part) child(step diag.Step) part {
 	return below
 }
 
+func (p part) isItem() bool { return p.name[len(p.name)-1].FieldName == nil }
+
 func itemName(item *tree.Value, list *kinds.Node) managed.PathElement {
 	of := func(v *tree.Value) value.Value {
 		return value.NewValueInterface(v.WithUnknownsAs(tree.NewNull(tree.Pos{})).ToGo())
@@ -122,6 +124,44 @@ func locate(object *tree.Value, root *kinds.Node, name managed.Path) (part, bool
 		}
 	}
 	return p, p.value != nil
+}
+
+// lacks reports whether an object has no such part, whatever its unknowns turn out to be.
+func lacks(object *tree.Value, root *kinds.Node, name managed.Path) bool {
+	p := part{value: object, node: root}
+	for i, element := range name {
+		below, exists := locate(p.value, p.node, name[i:i+1])
+		if !exists {
+			return !p.value.IsUnknown() && (element.FieldName != nil || !slices.ContainsFunc(p.value.Items(), func(item *tree.Value) bool {
+				return item.IsUnknown() || p.node.IsKeyed() && only(item, p.node.ListKeys...).HasUnknown()
+			}))
+		}
+		p = below
+	}
+	return false
+}
+
+// pathOf returns the path of a name, for a message. It ends at a list that lacks the item.
+func pathOf(object *tree.Value, root *kinds.Node, name managed.Path) diag.Path {
+	var path diag.Path
+	p := part{value: object, node: root}
+	for i, element := range name {
+		if p, _ = locate(p.value, p.node, name[i:i+1]); element.FieldName == nil && p.value == nil {
+			break
+		}
+		path = append(path, p.path...)
+	}
+	return path
+}
+
+// only returns an object with no other fields than these.
+func only(object *tree.Value, keys ...string) *tree.Value {
+	return object.MapFields(func(field tree.Field) *tree.Value {
+		if slices.Contains(keys, field.Key) {
+			return field.Value
+		}
+		return nil
+	})
 }
 
 // overlaps reports whether a set has a name, or any below it.

@@ -8,14 +8,15 @@ import (
 
 // Handover returns a JSON merge patch that makes the field manager the one owner
 // of fields that others wrote for this resource before: ahead of an import, or
-// under a former name. Without it they could not be removed.
+// under a former name. Without it they could not be removed. It also gives the fields
+// that a patch has put back to their former owners, and takes them out of Body.
 //
 // It takes the server's answer to the write, and returns nil if nothing is left
 // to do. Otherwise send the patch, then the write again. The patch fails with a
 // conflict if the object has changed in between.
 func (w *Write) Handover(response map[string]any) ([]byte, error) {
 	formerKeys := w.removedStringData()
-	if w.live == nil || !w.edit.takesOver() && len(formerKeys) == 0 {
+	if w.live == nil || !w.edit.takesOver() && !w.edit.changesManager() && len(formerKeys) == 0 && len(w.restored) == 0 {
 		return nil, nil
 	}
 	object := treeOfObject(response)
@@ -30,8 +31,11 @@ func (w *Write) Handover(response map[string]any) ([]byte, error) {
 			us.fields = us.fields.Union(managed.NewSet(name))
 		}
 	}
-	if w.edit.renames() {
-		all.inherit(us, w.edit.prior.manager())
+	if w.edit.changesManager() {
+		w.edit.takeFromFormerManager(all, us)
+	}
+	if len(w.restored) > 0 {
+		w.giveBack(all, us)
 	}
 	for _, other := range all.entries {
 		if w.edit.adopts() && other != us && !other.isSubresource() {
@@ -40,9 +44,6 @@ func (w *Write) Handover(response map[string]any) ([]byte, error) {
 	}
 	return all.patch(nil)
 }
-
-// isMoved reports whether another provider made the last write.
-func (e *edit) isMoved() bool { return e.previous != nil && !e.memory.Written }
 
 // removedStringData returns the keys that leave a Secret's stringData. If another
 // provider wrote them that way, nobody owns their entries in data.

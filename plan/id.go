@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
@@ -28,8 +29,18 @@ func (s State) ID() ID {
 		return ""
 	}
 	return ID{APIVersion: text("apiVersion"), Kind: text("kind"),
-		Namespace: cmp.Or(text("metadata", "namespace"), stored.DefaultNamespace), Name: text("metadata", "name")}
+		Namespace: object.Namespace(text("metadata", "namespace"), kinds.UnknownScope), Name: text("metadata", "name")}
 }
+
+func (id ID) object(scope kinds.Scope) object.ID {
+	return object.NewID(id.APIVersion, id.Kind, id.Namespace, id.Name, scope)
+}
+
+func (id ID) isBuiltin(group, kind string) bool {
+	return id.object(kinds.UnknownScope).Group == group && id.Kind == kind
+}
+
+func (id ID) isCRD() bool { return id.isBuiltin("apiextensions.k8s.io", crdKind) }
 
 var (
 	namingFields   = fieldpath.MustParse("apiVersion", "kind", "metadata.name", "metadata.namespace")
@@ -41,16 +52,8 @@ func isIdentity(path diag.Path) bool {
 }
 
 // identityOf returns an object with only the fields that name it.
-func identityOf(object *tree.Value) *tree.Value {
-	only := func(v *tree.Value, keys ...string) *tree.Value {
-		return v.MapFields(func(field tree.Field) *tree.Value {
-			if slices.Contains(keys, field.Key) {
-				return field.Value
-			}
-			return nil
-		})
-	}
-	return stored.EditMetadata(only(object, "apiVersion", "kind", "metadata"), func(metadata *tree.Value) *tree.Value {
+func identityOf(manifest *tree.Value) *tree.Value {
+	return stored.EditMetadata(only(manifest, "apiVersion", "kind", "metadata"), func(metadata *tree.Value) *tree.Value {
 		return only(metadata, "name", "namespace")
 	})
 }
@@ -60,26 +63,20 @@ func isBlank(v *tree.Value) bool { return v.IsNull() || v.Kind() == tree.String 
 // namesAnother gives an unknown kind or metadata the benefit of the doubt, since
 // a replacement destroys data and a wrong update is refused before it writes.
 func namesAnother(prior State, written *tree.Value, k kind) bool {
-	old := prior.ID()
-	oldGroup, _ := kinds.SplitAPIVersion(old.APIVersion)
-	apiVersion, kindName, metadata := written.Get("apiVersion"), written.Get("kind"), written.Get("metadata")
-	if group, _ := kinds.SplitAPIVersion(apiVersion.Text()); apiVersion.Text() != "" && group != oldGroup ||
-		kindName.Text() != "" && kindName.Text() != old.Kind {
-		return true
+	scope := k.scope()
+	if scope == kinds.UnknownScope && isSet(prior.Object) && !isSet(dig(prior.Object, "metadata", "namespace")) {
+		scope = kinds.ClusterScoped
 	}
-	if metadata.Kind() != tree.Object {
-		return false
+	old, metadata := prior.ID(), written.Get("metadata")
+	id := ID{cmp.Or(written.Get("apiVersion").Text(), old.APIVersion), cmp.Or(written.Get("kind").Text(), old.Kind), old.Namespace, old.Name}
+	if metadata.Kind() == tree.Object {
+		name, namespace := metadata.Get("name"), metadata.Get("namespace")
+		if name.IsUnknown() || namespace.IsUnknown() && scope != kinds.ClusterScoped {
+			return true
+		}
+		if id.Name, id.Namespace = name.Literal(), ""; !isBlank(namespace) {
+			id.Namespace = namespace.Literal()
+		}
 	}
-	if name := metadata.Get("name"); name.IsUnknown() || name.Literal() != old.Name {
-		return true
-	}
-	namespace := metadata.Get("namespace")
-	switch {
-	case k.scope() == kinds.ClusterScoped,
-		k.scope() == kinds.UnknownScope && isSet(prior.Object) && !isSet(dig(prior.Object, "metadata", "namespace")):
-		return false
-	case isBlank(namespace):
-		return old.Namespace != stored.DefaultNamespace
-	}
-	return namespace.IsUnknown() || namespace.Literal() != old.Namespace
+	return id.object(scope) != old.object(scope)
 }

@@ -62,16 +62,18 @@ func (p Planner) Describe(prior State, live map[string]any) (State, error) {
 	if err != nil {
 		return prior, err
 	}
-	all, err := ownersOf(object)
-	if err != nil {
-		return prior, err
-	}
-	written := stored.WithoutBookkeeping(stored.WithoutServerFields(view{}.visible(object, nil, nil, k.root()), k.Kind))
-	written = withoutClusterValues(conform.Lenient(written, k.root()), k, all)
 	memory, _ := readPrivate(state.Private) // Read wrote it
 	memory.Imported = true
-	state.Manifest, state.Private = tfvalue.Build(withoutZeros(withoutDefaults(written, k.root()), k.root()), nil), memory.bytes()
+	state.Manifest, state.Private = tfvalue.Build(view{}.visible(asWritten(object, k), nil, nil, k.root()), nil), memory.bytes()
 	return state, nil
+}
+
+// asWritten returns a live object without the server's own fields and defaults.
+func asWritten(live *tree.Value, k kind) *tree.Value {
+	all, _ := ownersOf(live) // the caller has read them
+	written := stored.WithoutBookkeeping(stored.WithoutServerFields(live, k.Kind))
+	written = withoutClusterValues(conform.Lenient(written, k.root()), k, all)
+	return withoutZeros(withoutDefaults(written, k.root()), k.root())
 }
 
 // clusterValues holds, by built-in kind, the fields that the cluster fills in unless someone sets them.
@@ -93,7 +95,7 @@ var neverWritten = fieldpath.MustParse("metadata.finalizers", "metadata.ownerRef
 func withoutClusterValues(object *tree.Value, k kind, all *owners) *tree.Value {
 	people, controllers := managed.NewSet(), managed.NewSet()
 	for _, o := range all.entries {
-		if manager := o.entry.Get("manager").Text(); manager == "kube-controller-manager" || manager == "kube-scheduler" {
+		if manager := o.manager(); manager == "kube-controller-manager" || manager == "kube-scheduler" {
 			controllers = controllers.Union(o.fields)
 		} else {
 			people = people.Union(o.fields)

@@ -48,14 +48,16 @@ func TestImportTakesFieldsOver(t *testing.T) {
 	assert.Empty(t, w.handover(`[{manager: kubectl, fieldsV1: {"f:spec": {"f:rules": {}}}}, `+ours+`]`))
 }
 
-func TestRenamedManagerInheritsFields(t *testing.T) {
+func TestRenamedManagerInheritsOnlyItsOwnFields(t *testing.T) {
 	w := newWorld(t)
 	w.apply(w.crate(`{size: 1}`))
 	w.settings.FieldManager = "platform"
 	w.apply(w.crate(`{size: 1}`))
 	assert.JSONEq(t, `{"metadata": {"resourceVersion": "2", "managedFields": [
-		{"manager": "platform", "operation": "Apply", "fieldsV1": {"f:a": {}, "f:b": {}}}]}}`,
-		w.handover(`[{manager: Terraform, operation: Apply, fieldsV1: {"f:a": {}}}, {manager: platform, operation: Apply, fieldsV1: {"f:b": {}}}]`))
+		{"manager": "Terraform", "operation": "Apply", "fieldsV1": {"f:spec": {"f:lid": {}}}},
+		{"manager": "platform", "operation": "Apply", "fieldsV1": {"f:b": {}, "f:spec": {"f:size": {}}}}]}}`,
+		w.handover(`[{manager: Terraform, operation: Apply, fieldsV1: {"f:spec": {"f:size": {}, "f:lid": {}}}},
+			{manager: platform, operation: Apply, fieldsV1: {"f:b": {}}}]`))
 }
 
 func TestStoredState(t *testing.T) {

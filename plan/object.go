@@ -21,7 +21,8 @@ func (e *edit) shared() planned.Edit {
 
 // created plans the object of a new resource.
 func (e *edit) created() tftypes.Value {
-	if e.config.Patch || e.config.SettingsUnknown {
+	// The cluster's kind may be gone when the plan is made again, as when its CRD changes address.
+	if e.config.Patch || e.config.SettingsUnknown || !e.kind.stable {
 		return unknownValue()
 	}
 	object := e.view.project(e.shared().Created(), e.kind.root())
@@ -41,6 +42,8 @@ func (e *edit) updated(p Planner) tftypes.Value {
 		if outline = widened(outline, stored.root()); stored.Kind == nil {
 			return object
 		}
+	case e.memory.Unseen: // it may be made anew
+		object = e.created()
 	case !e.config.SettingsUnknown && !e.mayShowWriteOnly():
 		object = e.foreseen()
 	}

@@ -46,7 +46,7 @@ func crateManager(t *testing.T) *managedfields.FieldManager {
 
 // sharedServer holds one object, to which others write too.
 type sharedServer struct {
-	*rapid.T
+	require.TestingT
 	manager *managedfields.FieldManager
 	live    *unstructured.Unstructured
 	changes int
@@ -148,7 +148,7 @@ func randomCrate(t *rapid.T, w *world) *tree.Value {
 func TestNothingChangesBeyondThePlan(t *testing.T) {
 	manager := crateManager(t)
 	rapid.Check(t, func(t *rapid.T) {
-		w, server := newWorld(t), &sharedServer{T: t, manager: manager}
+		w, server := newWorld(t), &sharedServer{TestingT: t, manager: manager}
 		refresh := func() {
 			var err error
 			w.state, err = w.planner.Describe(w.state, server.live.Object)
@@ -174,7 +174,7 @@ func TestNothingChangesBeyondThePlan(t *testing.T) {
 			w.settings.FieldManager = rapid.SampledFrom([]string{"", "", "platform"}).Draw(t, "manager")
 			change, before := w.plan(written), server.facts()
 			require.False(t, change.Replace)
-			succeeded := change.Planned.Object.IsFullyKnown() || server.write(w, change.Planned)
+			succeeded := change.Planned.Object.IsFullyKnown() || server.write(t, w, change.Planned)
 			plannedObject, _ := tfvalue.Read(change.Planned.Object)
 			requireAsPlanned(t, before, server.facts(), facts(plannedObject))
 			for path := range facts(written) {
@@ -194,10 +194,10 @@ func TestNothingChangesBeyondThePlan(t *testing.T) {
 }
 
 // write plays a provider on a faulty network, and reports whether it told Terraform of a success.
-func (s *sharedServer) write(w *world, planned plan.State) bool {
+func (s *sharedServer) write(t *rapid.T, w *world, planned plan.State) bool {
 	write, found := w.planner.Apply(w.state, planned, s.live.Object)
 	require.NoError(s, found.Err())
-	answer := rapid.SampledFrom([]string{"arrives", "is lost", "is lost, and so is the next", "is never given"}).Draw(s.T, "the answer")
+	answer := rapid.SampledFrom([]string{"arrives", "is lost", "is lost, and so is the next", "is never given"}).Draw(t, "the answer")
 	s.amend(write.Prelude)
 	var err error
 	if answer != "is never given" {

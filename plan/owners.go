@@ -23,18 +23,24 @@ type owner struct {
 	fields, original *managed.Set
 }
 
-func (o *owner) is(manager, operation string) bool {
-	return o.entry.Get("manager").Text() == manager && o.entry.Get("operation").Text() == operation && !o.isSubresource()
-}
+func (o *owner) manager() string { return o.entry.Get("manager").Text() }
 
-func (o *owner) isSubresource() bool { return o.entry.Get("subresource").Text() != "" }
+func (o *owner) operation() string { return o.entry.Get("operation").Text() }
+
+func (o *owner) subresource() string { return o.entry.Get("subresource").Text() }
+
+func (o *owner) isSubresource() bool { return o.subresource() != "" }
+
+func (o *owner) is(manager, operation, subresource string) bool {
+	return o.manager() == manager && o.operation() == operation && o.subresource() == subresource
+}
 
 // defaults returns the fields that the owner may hold only because the server
 // filled them in: a create or update is credited with those too. They would keep
 // half a block alive when the manifest drops it. Unowned, they stay until then.
 func (o *owner) defaults(root *kinds.Node) *managed.Set {
 	found := managed.NewSet()
-	if o.entry.Get("operation").Text() != "Update" {
+	if o.operation() != "Update" {
 		return found
 	}
 	for path := range o.fields.All() {
@@ -74,18 +80,21 @@ func ownersOf(object *tree.Value) (*owners, error) {
 }
 
 // entry returns a manager's entry, which starts empty if it has none.
-func (all *owners) entry(manager, operation string) *owner {
-	if i := slices.IndexFunc(all.entries, func(o *owner) bool { return o.is(manager, operation) }); i >= 0 {
+func (all *owners) entry(manager, operation, subresource string) *owner {
+	if i := slices.IndexFunc(all.entries, func(o *owner) bool { return o.is(manager, operation, subresource) }); i >= 0 {
 		return all.entries[i]
 	}
 	entry, _ := tree.FromGo(map[string]any{"manager": manager, "operation": operation, "fieldsType": "FieldsV1",
 		"apiVersion": all.object.Get("apiVersion").Text()})
+	if subresource != "" {
+		entry = entry.With("subresource", newText(subresource))
+	}
 	added := &owner{entry, managed.NewSet(), managed.NewSet()}
 	all.entries = append(all.entries, added)
 	return added
 }
 
-func (all *owners) applier(manager string) *owner { return all.entry(manager, "Apply") }
+func (all *owners) applier(manager string) *owner { return all.entry(manager, "Apply", "") }
 
 // others returns the fields of all but one owner.
 func (all *owners) others(us *owner) *managed.Set {
@@ -108,6 +117,35 @@ func (all *owners) take(us *owner, fields *managed.Set) {
 	us.fields = us.fields.Union(fields)
 }
 
+// takeFromPersons is take that leaves controllers their share, and reaches what "kubectl scale" wrote.
+func (all *owners) takeFromPersons(us *owner, fields *managed.Set) {
+	for _, o := range all.entries {
+		if o != us && isPerson(o.manager()) {
+			o.fields = o.fields.RecursiveDifference(fields)
+		}
+	}
+	us.fields = us.fields.Union(fields)
+}
+
+// leaveVersions moves the entries of versions that are gone to the object's own. The server
+// converts the object to each entry's version, and fails every apply if it cannot.
+func (all *owners) leaveVersions(isGone func(apiVersion string) bool) {
+	current := all.object.Get("apiVersion")
+	for _, o := range all.entries {
+		if version := o.entry.Get("apiVersion").Text(); version == "" || version == current.Text() || !isGone(version) {
+			continue
+		}
+		twin := slices.IndexFunc(all.entries, func(other *owner) bool {
+			return other.is(o.manager(), o.operation(), o.subresource()) && tree.Equal(other.entry.Get("apiVersion"), current)
+		})
+		if twin < 0 {
+			o.entry, o.original = o.entry.With("apiVersion", current), managed.NewSet()
+		} else {
+			all.entries[twin].fields, o.fields = all.entries[twin].fields.Union(o.fields), managed.NewSet()
+		}
+	}
+}
+
 // inherit gives us all fields of a manager that was the resource's before.
 func (all *owners) inherit(us *owner, manager string) {
 	if former := all.applier(manager); former != us {
@@ -115,9 +153,9 @@ func (all *owners) inherit(us *owner, manager string) {
 	}
 }
 
-// park leaves fields with an owner that never writes, so that no apply removes them.
-func (all *owners) park(fields *managed.Set) {
-	keeper := all.entry(placeholderManager, "Update")
+// preserve leaves fields with an owner that never writes, so that no apply removes them.
+func (all *owners) preserve(fields *managed.Set) {
+	keeper := all.entry(placeholderManager, "Update", "")
 	keeper.fields = keeper.fields.Union(fields)
 }
 

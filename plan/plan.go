@@ -10,6 +10,7 @@ package plan
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -39,7 +40,10 @@ type Planner struct {
 	// ClusterRelease returns the built-in kinds of the cluster's own release, or nil if
 	// that is not known. The Validator's rules then follow it. Types never do.
 	ClusterRelease func() *schema.Registry
-	Validator      Validator
+	// Serves reports whether the cluster serves a kind in a version now. A write repairs the
+	// managedFields entries of the versions that a CRD has dropped.
+	Serves    func(apiVersion, kind string) bool
+	Validator Validator
 	// NothingRead is set while the provider has not been asked to refresh any resource
 	// since it was configured. That is how Plan knows a plan that Terraform makes again
 	// during apply, in which an update must not become a replacement.
@@ -56,25 +60,25 @@ type Change struct {
 	Replace bool
 }
 
-// Plan plans a create or an update. It reads all of config but Object and Private.
+// Plan plans a create or an update. It reads all of config but Object, Summary and Private.
 //
 // The path of a diagnostic leads into the manifest. With [diag.CodeTerraform] it is
 // empty, or the name of the resource's argument, such as computed_fields.
 func (p Planner) Plan(prior, config State) (Change, diag.List) {
 	change := Change{Planned: config}
-	change.Planned.Object, change.Planned.Private = unknownValue(), nil
+	change.Planned.Object, change.Planned.Summary, change.Planned.Private = unknownValue(), unknownSummary(), nil
 	e, found := newEdit(prior, config)
 	if found.HasErrors() {
 		return change, found
-	}
-	if prior.exists() {
-		change.Planned.Private = e.memory.planned(prior.Private)
 	}
 	k, problems := p.kindOf(e.written)
 	if found = append(found, problems...); found.HasErrors() {
 		return change, found
 	}
-	found = append(found, e.fit(k)...)
+	found = slices.Concat(found, e.fit(k), e.terminatingWarning())
+	if prior.exists() {
+		change.Planned.Private = e.memory.planned(prior.Private)
+	}
 	change.Replace = prior.exists() && namesAnother(prior, e.written, k)
 	settled, inPlace := e.isSettled(), prior.exists() && !change.Replace
 	if inPlace && !settled {
@@ -83,18 +87,21 @@ func (p Planner) Plan(prior, config State) (Change, diag.List) {
 	if !settled {
 		verdict, replace := p.judge(e, inPlace)
 		change.Replace, inPlace = change.Replace || replace, inPlace && !replace
-		found = append(append(found, verdict...), e.notices(inPlace)...)
+		if inPlace && e.keepsUngivenValues() { // what seems to be missing may be among them
+			verdict = slices.DeleteFunc(verdict, func(d diag.Diagnostic) bool { return d.Code == diag.CodeRequired || d.Code == diag.CodeCEL })
+		}
+		found = slices.Concat(found, verdict, e.notices(inPlace))
 	}
 	if found = findings.Sorted(found); found.HasErrors() {
 		return change, found
 	}
 	switch {
 	case settled:
-		change.Planned.Object = e.view.project(prior.Object, k.root())
+		change.Planned.Object, change.Planned.Summary = e.view.project(prior.Object, k.root()), e.settledSummary()
 	case inPlace:
-		change.Planned.Object = e.updated(p)
+		change.Planned.Object, change.Planned.Summary = e.updated(p), e.updatedSummary()
 	default:
-		change.Planned.Object = e.created()
+		change.Planned.Object, change.Planned.Summary = e.created(), e.createdSummary()
 	}
 	return change, found
 }

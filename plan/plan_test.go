@@ -177,7 +177,7 @@ func TestAllMistakesAtOnce(t *testing.T) {
 	assert.EqualError(t, found.Err(), `metadata.name: required field is missing
 spec: is refused
 spec.rules[0].wieght: unknown field; did you mean "weight"?
-spec.size: is the string "big", but must be an integer`)
+spec.size: is a string, but must be an integer`)
 
 	for text, want := range map[string]string{
 		`{apiVersion: extensions/v1beta1, kind: Ingress}`: "was removed", `{apiVersion: v1}`: "kind: required",

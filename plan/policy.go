@@ -11,10 +11,13 @@ import (
 // policy says which of our fields others may change.
 type policy struct {
 	computed []fieldpath.Pattern
-	// shared fields are left to whoever overwrites them, but come back if removed.
+	// shared fields are left to a controller that overwrites them, but come back if removed.
 	shared []fieldpath.Pattern
 	// aggregated is set for a ClusterRole whose rules a controller writes.
 	aggregated bool
+	// byHand has the paths that a person changed, which are drift even if they are shared.
+	// Late has those that a person changed after the plan, which this write leaves.
+	byHand, late map[string]bool
 }
 
 var (
@@ -58,6 +61,7 @@ func parsePaths(argument string, texts []string) ([]fieldpath.Pattern, diag.List
 }
 
 func (p policy) tolerates(d departure) bool {
-	return !d.Ours && (fieldpath.AnyCovers(p.computed, d.path()) || !d.Gone && fieldpath.AnyCovers(p.shared, d.path()) ||
+	return !d.Ours && (fieldpath.AnyCovers(p.computed, d.path()) || p.late[d.key()] ||
+		!d.Gone && fieldpath.AnyCovers(p.shared, d.path()) && !p.byHand[d.key()] ||
 		p.aggregated && fieldpath.Keys("rules").Covers(d.path()))
 }

@@ -23,67 +23,31 @@ func (w *Write) Prelude(live map[string]any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	us := all.applier(w.FieldManager)
-	if e.renames() {
-		all.inherit(us, e.prior.manager())
-	}
-	for _, manager := range e.memory.SentBy {
-		all.inherit(us, manager)
-	}
-	switch {
-	case e.adopts(): // whoever wrote the object under our manager's name, its other fields stay
+	all.leaveVersions(w.isGone)
+	us := e.gatherFrom(all)
+	if e.adopts() { // whoever wrote the object under our manager's name, its other fields stay
 		theirs := us.fields.Difference(fieldsOf(w.body, e.kind.root())).Difference(e.memory.sent())
 		us.fields = us.fields.Difference(theirs)
-		all.park(theirs)
-	case e.isMoved():
-		e.takeFromFormerProvider(all, us)
+		all.preserve(theirs)
 	}
+	if !w.Force {
+		all.takeFromPersons(us, w.overwrittenByHand(object, all.holders(us)))
+	}
+	w.takeDropped(all, us)
 	all.take(us, w.removedFields(object, all.others(us)))
 	all.take(us, w.rewrittenFields(object, all.others(us)))
-	if e.prior.exists() && e.prior.WriteOnlyVersion != e.config.WriteOnlyVersion {
+	if e.prior.exists() && e.sendsWriteOnly() {
 		for leaf := range leavesOf(e.wantsWriteOnly, e.kind.root()) {
 			if _, inManifest := locate(e.want, e.kind.root(), leaf.name); !inManifest && all.others(us).Has(leaf.name) {
 				all.take(us, managed.NewSet(leaf.name))
 			}
 		}
 	}
-	all.park(w.endangeredEntries(object, all.others(nil)))
-	if all.others(nil).Empty() && !us.original.Empty() { // the server would credit the whole object to its placeholder
+	all.preserve(w.endangeredEntries(object, all.others(nil)))
+	if all.others(nil).Empty() && us.fields.Empty() && len(object.Dig("metadata", "managedFields").Items()) > 0 { // the server would credit the whole object to its placeholder
 		us.fields = managed.NewSet(managed.MakePathOrDie("kind"))
 	}
 	return all.patch(w.emptied(object, us.fields.Difference(all.others(us))))
-}
-
-// takeFromFormerProvider makes us own the fields of the moved manifest, and no more.
-func (e *edit) takeFromFormerProvider(all *owners, us *owner) {
-	root := e.kind.root()
-	if root == nil {
-		return
-	}
-	// On an update, hashicorp/kubernetes sends back what the server filled in, such
-	// as a Job's selector, and so comes to own it.
-	configured := fieldsOf(e.before, root)
-	us.fields = us.fields.Intersection(configured.Union(e.memory.sent()))
-	// kubectl_manifest writes under other names. A field that someone has changed since is theirs.
-	for _, d := range departures(e.before, all.object, root, nil) {
-		configured = configured.Difference(managed.NewSet(nameOf(e.before, root, d.path())))
-	}
-	for _, other := range all.entries {
-		if theirs := other.fields.Intersection(configured); other != us && !other.isSubresource() && !theirs.Leaves().Difference(us.fields).Empty() && e.wroteAs(other) {
-			us.fields, other.fields = us.fields.Union(theirs), other.fields.Difference(theirs).Difference(other.defaults(root))
-		}
-	}
-}
-
-// wroteAs reports whether an owner may be the former provider: it has a value of the
-// manifest, and not just a parent of one.
-func (e *edit) wroteAs(other *owner) bool {
-	for leaf := range leavesOf(e.before, e.kind.root()) {
-		if other.fields.Has(leaf.name) {
-			return true
-		}
-	}
-	return false
 }
 
 // removedFields returns the fields that must go although we do not own them.

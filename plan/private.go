@@ -32,10 +32,26 @@ type private struct {
 	Refreshed bool `json:"refreshed,omitempty"`
 	// Sent has, in the notation of managedFields, what writes that were reported as failed
 	// would add or change. SentBy has their field managers, where the state does not.
-	Sent   json.RawMessage `json:"sent,omitempty"`
-	SentBy []string        `json:"sentBy,omitempty"`
+	Sent   fieldSet `json:"sent,omitzero"`
+	SentBy []string `json:"sentBy,omitempty"`
 	// WriteOnly says where the last write had write-only fields.
 	WriteOnly mask `json:"writeOnly,omitempty"`
+	// WriteOnlyFields has a digest of the name of each of them.
+	WriteOnlyFields []string `json:"writeOnlyFields,omitempty"`
+	// Manager is the resource's own field manager, if the last write had one.
+	Manager string `json:"manager,omitempty"`
+	// Holders are the object's other field managers. Rewritten has the manifest's fields that
+	// they hold with another spelling or value than the manifest has.
+	Holders   holders  `json:"holders,omitempty"`
+	Rewritten fieldSet `json:"rewritten,omitzero"`
+	// Found has the fields of an imported object, until the first write.
+	Found fieldSet `json:"found,omitzero"`
+	// Terminating is set if the last refresh saw the object being deleted.
+	Terminating bool `json:"terminating,omitempty"`
+	// Unseen is set if the last refresh could not be made, since the cluster was not known.
+	Unseen bool `json:"unseen,omitempty"`
+	// Earlier has what a patch has overwritten.
+	Earlier []earlierValue `json:"earlier,omitempty"`
 }
 
 func (p private) accepts(d departure) bool {
@@ -43,23 +59,11 @@ func (p private) accepts(d departure) bool {
 	return recorded && digest == d.digest()
 }
 
-func (p private) sent() *managed.Set {
-	set := managed.NewSet()
-	if p.Sent != nil && set.FromJSON(bytes.NewReader(p.Sent)) != nil {
-		return managed.NewSet()
-	}
-	return set
-}
-
-func (p *private) setSent(set *managed.Set) {
-	if p.Sent = nil; !set.Empty() {
-		p.Sent, _ = set.ToJSON() // its keys were JSON
-	}
-}
+func (p private) sent() *managed.Set { return managed.NewSet().Union(p.Sent.orEmpty()) }
 
 // planned returns the private state of a plan, given the stored one.
 func (p private) planned(stored []byte) []byte {
-	if !p.Refreshed {
+	if !p.Refreshed && len(p.Earlier) == 0 {
 		return stored
 	}
 	p.Refreshed = false
@@ -89,6 +93,27 @@ func (p private) bytes() []byte {
 	p.Version = privateVersion
 	data, _ := json.Marshal(p) // strings and numbers only
 	return data
+}
+
+// fieldSet is written in the notation of managedFields. Its zero value is empty.
+type fieldSet struct{ *managed.Set }
+
+func (s fieldSet) orEmpty() *managed.Set {
+	if s.Set == nil {
+		return managed.NewSet()
+	}
+	return s.Set
+}
+
+func (s fieldSet) has(name managed.Path) bool { return s.Set != nil && s.Has(name) }
+
+func (s fieldSet) IsZero() bool { return s.orEmpty().Empty() }
+
+func (s fieldSet) MarshalJSON() ([]byte, error) { return s.orEmpty().ToJSON() }
+
+func (s *fieldSet) UnmarshalJSON(data []byte) error {
+	s.Set = managed.NewSet()
+	return s.FromJSON(bytes.NewReader(data))
 }
 
 // storedPath is written as a list of keys and indexes.

@@ -18,7 +18,12 @@ import (
 // Each value that the server did not store as it was sent is a warning.
 func (w *Write) Result(response, latest map[string]any) (State, diag.List) {
 	e, root, answer, mask := w.edit, w.edit.kind.root(), treeOfObject(response), w.edit.mask()
-	memory := private{Written: true, Accepted: map[string]string{}, UID: answer.Dig("metadata", "uid").Text(), WriteOnly: mask}
+	memory := private{Written: true, Accepted: map[string]string{}, UID: answer.Dig("metadata", "uid").Text(), WriteOnly: mask,
+		WriteOnlyFields: e.writeOnlyFields(), Earlier: w.remainingEarlierValues()}
+	if e.config.hasOwnManager() {
+		memory.Manager = e.manager
+	}
+	_ = e.observe(&memory, answer) // the server has just written these managedFields
 	c := findings.New(e.want)
 	for _, d := range departures(e.want, mask.over(answer, e.want, root, nil), root, nil) {
 		if e.policy.tolerates(d) {
@@ -30,9 +35,9 @@ func (w *Write) Result(response, latest map[string]any) (State, diag.List) {
 			c.Warnf(diag.CodeValue, "the server stored another value than the manifest has; that will not count as drift").Below(d.Path...)
 		}
 	}
-	state := e.config
-	state.Object = e.view.project(planned.Applied(state.Object, e.view.visible(treeOfObject(latest), e.want, mask, root), root), root)
-	state.Private = memory.bytes()
+	state, visible := e.config, e.view.visible(treeOfObject(latest), e.want, mask, root)
+	state.Object = e.view.project(planned.Applied(state.Object, visible, root), root)
+	state.Summary, state.Private = state.Summary.filledFrom(e.observedSummary(visible)), memory.bytes()
 	return state, c.Diagnostics()
 }
 
@@ -66,18 +71,25 @@ func (w *Write) Failed() []byte {
 	}
 	for p := range partsOf(e.want, root) {
 		old, existed := locate(last, root, p.name)
-		switch isItem := p.name[len(p.name)-1].FieldName == nil; {
+		switch {
 		case !existed && held.Has(p.name): // by another configuration whose manager has our name
-		case !existed && (isItem || planned.IsAtomic(p.value, p.node) || p.value.Len() == 0),
+		case !existed && (p.isItem() || planned.IsAtomic(p.value, p.node) || p.value.Len() == 0),
 			existed && planned.IsAtomic(p.value, p.node) && len(diff.Compare(old.value, p.value, p.node)) > 0:
 			sent.Insert(p.name)
 		}
 	}
-	memory.setSent(sent)
-	if (e.adopts() || e.renames()) && !slices.Contains(memory.SentBy, w.FieldManager) {
+	// Prelude may have made a person's edit ours, and it must stay drift.
+	for _, d := range e.drift() {
+		if e.policy.byHand[d.key()] {
+			sent.Insert(nameOf(e.before, root, d.path()))
+		}
+	}
+	memory.Sent = fieldSet{sent}
+	if (e.adopts() || e.changesManager()) && !slices.Contains(memory.SentBy, w.FieldManager) {
 		memory.SentBy = append(slices.Clip(memory.SentBy), w.FieldManager)
 	}
 	memory.Refreshed, memory.WriteOnly = false, memory.WriteOnly.with(e.mask())
+	memory.WriteOnlyFields = union(memory.WriteOnlyFields, e.writeOnlyFields())
 	return memory.bytes()
 }
 
@@ -99,7 +111,7 @@ func (p *private) stillSent(request, live part, ours *managed.Set) *managed.Set 
 			changed = departures(request.value, live.value, request.node, nil)
 		}
 		for _, d := range changed {
-			if len(d.Path) >= len(wanted.path) && slices.Equal(d.path()[:len(wanted.path)], wanted.path) && !p.accepts(d) {
+			if isWithin(d.path(), wanted.path) && !p.accepts(d) {
 				d.Ours = true
 				p.Drift = append(p.Drift, d)
 				left.Insert(name)

@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"cmp"
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +12,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// Terraform's sensitivity marks do not reach a provider, so a plan prints all that is in object.
+// The object attribute is in the state, and an output or a plan's JSON may show it, so known secrets stay out of it.
 
 const hidden = "(hidden)"
 
@@ -93,8 +91,8 @@ func (v view) visible(live, request *tree.Value, writeOnly mask, root *kinds.Nod
 	live = writeOnly.over(live, request, root, secret.add)
 	open := map[string]bool{}
 	if request != nil {
-		v.marked(shown(request)).Rewrite(func(part *tree.Value) *tree.Value {
-			open[part.Text()] = open[part.Text()] || !part.IsSensitive()
+		v.withoutSensitive(shown(request)).Rewrite(func(part *tree.Value) *tree.Value {
+			open[part.Text()] = true
 			return part
 		})
 	}
@@ -137,22 +135,4 @@ func (s secrets) withoutForeignCopies(metadata, ours *tree.Value) *tree.Value {
 		}
 		return kept
 	})
-}
-
-// Redact takes the write's secret values out of a message from the server: those of a
-// Secret, and the sensitive and write-only fields.
-func (w *Write) Redact(message string) string {
-	var secret secrets
-	secret.addFrom(w.body, w.edit.view)
-	secret.addFrom(w.live, w.edit.view)
-	w.edit.mask().over(w.body, w.edit.want, w.edit.kind.root(), secret.add)
-	slices.SortFunc(secret, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), strings.Compare(a, b)) })
-	for _, text := range slices.Compact(secret) {
-		if len(text) >= shortestSecret {
-			message = strings.ReplaceAll(message, text, hidden)
-		} else if quoted, err := regexp.Compile(`(["'=]|: )` + regexp.QuoteMeta(text) + `(["':,}\]]|$)`); err == nil {
-			message = quoted.ReplaceAllString(message, "${1}"+hidden+"${2}")
-		}
-	}
-	return message
 }

@@ -15,8 +15,11 @@ import (
 type State struct {
 	// Manifest is null in what Import returns.
 	Manifest tftypes.Value
-	// Object never holds managedFields, nor a Secret's values or a copy of them.
+	// Object never holds managedFields, nor a Secret's values or a copy of them. It
+	// repeats the manifest's other values, so declare its attribute sensitive.
 	Object tftypes.Value
+	// Summary is computed like Object. A provider may leave it unused.
+	Summary Summary
 	// ComputedFields are paths, like spec.ports[*].nodePort, whose values others
 	// may change. Nil stands for labels and annotations, unless ForceConflicts is set.
 	ComputedFields []string
@@ -24,14 +27,24 @@ type State struct {
 	SensitiveFields []string
 	// ObjectFields, unless it is nil, limits Object to these paths, its identity and its uid.
 	ObjectFields []string
-	// WriteOnly is merged into the manifest on every write. Give it to Plan and to
-	// Apply from the configuration, and store it nowhere.
+	// WriteOnly is merged into the manifest on a create, when WriteOnlyVersion changes, and
+	// where the live object lacks a field. Any other write keeps the live values. Give it to
+	// Plan and to Apply from the configuration, and store it nowhere.
 	WriteOnly tftypes.Value
 	// WriteOnlyVersion causes a write when it changes.
 	WriteOnlyVersion string
 	// FieldManager is "Terraform" if it is empty.
-	FieldManager   string
+	FieldManager string
+	// OwnManager puts a field manager of the resource's own in place of that "Terraform", so
+	// that no two resources erase each other's fields. Its name is kept in Private. A resource
+	// that was written without one gets it at its next write.
+	OwnManager bool
+	// GuardCreate makes the server refuse a create, with a 409, if the object has appeared since
+	// it was read. Get the object then, and call Apply again.
+	GuardCreate    bool
 	ForceConflicts bool
+	// ForceDestroy lets a CRD be deleted with its objects.
+	ForceDestroy bool
 	// OnImmutable says what a change that the server refuses in place leads to.
 	// "replace" plans a replacement. "auto" does so for a built-in kind whose deletion
 	// loses no data and no address. Otherwise the plan is an update, and warns.

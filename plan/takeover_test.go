@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,8 +27,9 @@ func TestImportNamesWhatItRemoves(t *testing.T) {
 		w.live = w.deployment(test.live)
 		w.refresh()
 		_, found := w.planner.Plan(w.state, w.config(w.deployment(test.written)))
-		require.Len(t, found, 1, test.live)
-		assert.Contains(t, found[0].Error(), container+test.want+": will be removed")
+		assert.Contains(t, textOf(found), container+test.want+": will be removed")
+		assert.Equal(t, 1, strings.Count(textOf(found), container+test.want), "it is not also said to be kept")
+		assert.Equal(t, 1, strings.Count(textOf(found), "will be removed"))
 	}
 }
 
@@ -114,5 +116,5 @@ func TestCopiesOfSecretValuesStayOutOfObject(t *testing.T) {
 
 	pending, err := w.writes[0].Pending(plan.Wait{Fields: map[string]string{"spec.jars[0].port": "^x"}}, w.object())
 	require.NoError(t, err)
-	assert.Contains(t, pending, "(hidden)")
+	assert.Equal(t, `spec.jars[0].port does not match "^x"`, pending)
 }

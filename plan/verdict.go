@@ -67,7 +67,7 @@ func (p Planner) judge(e *edit, inPlace bool) (found diag.List, replace bool) {
 	for _, refusal := range refusals {
 		refusal.Severity = diag.Warning
 		if e.callsForReplacement(refusal) {
-			refusal.Help = e.replacementHelp(refusal, replace)
+			refusal.Help = e.replacementHelp(replace)
 		} else if replace {
 			continue
 		}
@@ -85,17 +85,12 @@ func (e *edit) callsForReplacement(refusal diag.Diagnostic) bool {
 		(len(e.drift()) == 0 || e.config.ForceConflicts || e.editedPaths().Touches(refusal.Path))
 }
 
-func (e *edit) replacementHelp(refusal diag.Diagnostic, replace bool) string {
-	loss, losesData := client.LossOf(e.kind.Kind)
-	switch {
-	case replace && losesData:
-		return fmt.Sprintf("the object is deleted and made anew, since on_immutable is %q; %s", e.config.OnImmutable, loss.Lost)
-	case replace:
-		return fmt.Sprintf("the object is deleted and made anew, since on_immutable is %q", e.config.OnImmutable)
-	case losesData:
-		return "the server will refuse this update: " + refusal.Help + `; -replace and on_immutable = "replace" do delete it`
+func (e *edit) replacementHelp(replace bool) string {
+	help := `the server will refuse this update; to delete the object and make it anew, use -replace, or set on_immutable = "replace"`
+	if replace {
+		help = fmt.Sprintf("the object is deleted and made anew, since on_immutable is %q", e.config.OnImmutable)
 	}
-	return `the server will refuse this update; to delete the object and make it anew, use -replace, or set on_immutable = "replace"`
+	return withLoss(help, e.kind)
 }
 
 // update returns the request and the stored object as the server will meet them, and the

@@ -89,18 +89,38 @@ func faultOf(pattern fieldpath.Pattern, node *kinds.Node) string {
 	return "unknown field " + tree.Quote(next.Text)
 }
 
-// hides reports whether no plan shows a change at a path of a manifest's object.
+// hides reports whether the object attribute lacks the value at a path of a manifest's object.
 func (v view) hides(manifest *tree.Value, path diag.Path) bool {
 	return isSecret(manifest) && fieldpath.Keys("data").Covers(path) || fieldpath.AnyCovers(v.sensitive, path) ||
 		v.selection != nil && !fieldpath.AnyCovers(v.selection, path)
 }
 
-// marked returns an object whose sensitive fields no message shows.
-func (v view) marked(object *tree.Value) *tree.Value {
+func (v view) withoutSensitive(object *tree.Value) *tree.Value {
 	for _, pattern := range v.sensitive {
-		object = pattern.Replace(object, (*tree.Value).AsSensitive)
+		object = pattern.Replace(object, func(*tree.Value) *tree.Value { return tree.NewNull(tree.Pos{}) })
 	}
 	return object
+}
+
+// touchesSensitive reports whether the value at a path is sensitive, or holds a part that is.
+func (v view) touchesSensitive(path diag.Path) bool {
+	return slices.ContainsFunc(v.sensitive, func(pattern fieldpath.Pattern) bool {
+		matches := true
+		for i := 0; matches && i < len(path) && len(pattern) > 0; i++ {
+			pattern, matches = pattern.Next(path[i])
+		}
+		return matches
+	})
+}
+
+// status returns a typed status without its sensitive fields.
+func (v view) status(status tftypes.Value) tftypes.Value {
+	for _, pattern := range v.sensitive {
+		if rest, matches := pattern.Next(diag.Key("status")); matches {
+			status = blanked(status, rest)
+		}
+	}
+	return status
 }
 
 // project returns what the object attribute holds of a typed object, which may be planned.

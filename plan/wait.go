@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
@@ -26,7 +25,8 @@ type Wait struct {
 }
 
 // Pending says what the object still lacks, and returns "" once it is ready. Status
-// from an older generation of the object counts for nothing.
+// from an older generation of the object counts for nothing. It quotes no value of the
+// object but a reason, since any other may be sensitive.
 //
 // A bad path or expression is an error for any object, nil included. So is a Job, a
 // Pod or a rollout that has failed for good, unless that is what is waited for.
@@ -34,29 +34,17 @@ func (w Wait) Pending(live map[string]any) (string, error) {
 	return w.pending(treeOfObject(live))
 }
 
-// Pending is [Wait.Pending] that shows none of the write's secret values.
+// Pending is [Wait.Pending] that also keeps the write's secret values out of a status's reason.
 func (w *Write) Pending(wait Wait, live map[string]any) (string, error) {
-	e, object := w.edit, treeOfObject(live)
-	writeOnly := map[*tree.Value]bool{}
-	e.mask().over(object, e.want, e.kind.root(), func(value *tree.Value) { writeOnly[value] = true })
-	var mark func(v *tree.Value) *tree.Value
-	mark = func(v *tree.Value) *tree.Value {
-		if writeOnly[v] {
-			return v.AsSensitive()
-		}
-		v = v.MapItems(func(_ int, item *tree.Value) *tree.Value { return mark(item) })
-		return v.MapFields(func(field tree.Field) *tree.Value { return mark(field.Value) })
+	secret := w.secrets()
+	pending, err := wait.Pending(live)
+	if err != nil {
+		err = errors.New(secret.redact(err.Error()))
 	}
-	object = e.view.marked(mark(object))
-	pending, err := wait.pending(object)
-	if errors.Is(err, errProgressDeadline) {
-		err = fmt.Errorf("%w%s", err, reasonOf(conditionOf(object, "Progressing")))
-	}
-	return pending, err
+	return secret.redact(pending), err
 }
 
 func (w Wait) pending(object *tree.Value) (string, error) {
-	object = source.Conceal(object)
 	current := withoutStaleStatus(object)
 	var pending string
 	for _, path := range slices.Sorted(maps.Keys(w.Fields)) {
@@ -125,7 +113,7 @@ func fieldPending(object, current *tree.Value, path, expression string) (string,
 	}
 	for _, value := range values {
 		if !matcher.MatchString(value.Literal()) {
-			return fmt.Sprintf("%s is %s, which does not match %s", path, value.Show(), tree.Quote(expression)), nil
+			return fmt.Sprintf("%s does not match %s", path, tree.Quote(expression)), nil
 		}
 	}
 	if fresh := parsed.Find(current); len(fresh) < len(values) || slices.ContainsFunc(fresh, (*tree.Value).IsNull) {
@@ -148,18 +136,9 @@ func conditionPending(object, current *tree.Value, name, status string) string {
 	case condition == nil:
 		return "there is no condition " + tree.Quote(name)
 	case condition.Get("status").Literal() != status:
-		return fmt.Sprintf("the condition %s is %s, not %s", tree.Quote(name), condition.Get("status").Show(), tree.Quote(status)) +
-			quotedText(condition.Get("message"))
+		return fmt.Sprintf("the condition %s is not %s%s", tree.Quote(name), tree.Quote(status), reasonOf(condition))
 	case conditionOf(current, name) == nil:
 		return "the condition " + tree.Quote(name) + " is of an older generation"
 	}
 	return ""
-}
-
-// quotedText returns what a controller wrote, to follow a sentence.
-func quotedText(text *tree.Value) string {
-	if text.Text() == "" || text.IsSensitive() {
-		return ""
-	}
-	return fmt.Sprintf(": %q", text.Text())
 }

@@ -19,11 +19,11 @@ func TestWait(t *testing.T) {
 		{field("status.ips[0]", `^10\.`), `status: {ips: [10.0.0.1]}`, ""},
 		{field("status.ips[1]", "*"), `status: {ips: [10.0.0.1]}`, "status.ips[1] is not set"},
 		{field("status.ips", "*"), `status: {ips: [10.0.0.1]}`, ""},
-		{field("status.up[*]", "true"), `status: {up: [true, false]}`, `status.up[*] is false, which does not match "true"`},
-		{field("data.a", "^x"), `kind: Secret, data: {a: hunter}`, `data.a is (hidden), which does not match "^x"`},
+		{field("status.up[*]", "true"), `status: {up: [true, false]}`, `status.up[*] does not match "true"`},
+		{field("data.a", "^x"), `kind: Secret, data: {a: hunter}`, `data.a does not match "^x"`},
 		{field("a", "("), `a: b`, "a: error parsing regexp: missing closing ): `(`"},
 		{ready, `status: {}`, `there is no condition "Ready"`},
-		{ready, `status: {conditions: [{type: Ready, status: "False", message: no disk}]}`, `the condition "Ready" is "False", not "True": "no disk"`},
+		{ready, `status: {conditions: [{type: Ready, status: "False", reason: NoDisk, message: hunter}]}`, `the condition "Ready" is not "True": "NoDisk"`},
 		{ready, apps + `status: {conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`, `the condition "Ready" is of an older generation`},
 		{ready, apps + `status: {conditions: [{type: Ready, status: "True"}]}`, ""},
 		{rollout, apps + `kind: Deployment, status: {}`, "the controller has not seen this generation"},
@@ -42,7 +42,7 @@ func TestWait(t *testing.T) {
 			`there is no condition "Ready"`},
 		{ready, `apiVersion: batch/v1, kind: Job, status: {conditions: [{type: FailureTarget, status: "True", reason: Late}]}`, `the Job has failed: "Late"`},
 		{ready, `apiVersion: v1, kind: Pod, status: {phase: Failed, containerStatuses: [{name: a, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]}`,
-			`the Pod has failed: the container "a" exited with 137: "OOMKilled"`},
+			`the Pod has failed in the container "a": "OOMKilled"`},
 		{field("status.phase", "Failed"), `apiVersion: v1, kind: Pod, status: {phase: Failed}`, ""},
 	} {
 		w := newWorld(t)

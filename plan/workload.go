@@ -63,11 +63,9 @@ func (w Wait) failureOf(object *tree.Value) error {
 	return nil
 }
 
-var errProgressDeadline = errors.New("the rollout has exceeded its progress deadline")
-
 func deadlineFailure(deployment *tree.Value) error {
-	if conditionOf(deployment, "Progressing").Get("reason").Text() == "ProgressDeadlineExceeded" {
-		return errProgressDeadline
+	if condition := conditionOf(deployment, "Progressing"); condition.Get("reason").Text() == "ProgressDeadlineExceeded" {
+		return errors.New("the rollout has exceeded its progress deadline")
 	}
 	return nil
 }
@@ -76,13 +74,17 @@ func containerFailure(status *tree.Value) string {
 	for _, list := range [...]string{"initContainerStatuses", "containerStatuses"} {
 		for _, container := range status.Get(list).Items() {
 			if end := container.Dig("state", "terminated"); end.Get("exitCode").Float() != 0 {
-				return fmt.Sprintf(": the container %s exited with %s%s", container.Get("name").Show(), end.Get("exitCode").Show(), reasonOf(end))
+				return fmt.Sprintf(" in the container %s%s", container.Get("name").Show(), reasonOf(end))
 			}
 		}
 	}
 	return ""
 }
 
+// reasonOf returns the reason that a controller gave, to follow a sentence. Its message could quote any value.
 func reasonOf(report *tree.Value) string {
-	return quotedText(report.Get("reason")) + quotedText(report.Get("message"))
+	if reason := report.Get("reason").Text(); reason != "" {
+		return ": " + tree.Quote(reason)
+	}
+	return ""
 }

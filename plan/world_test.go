@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/testkit/testplan"
@@ -185,4 +186,12 @@ func (w *world) deployment(container string) *tree.Value {
 func (w *world) lastBody() *tree.Value {
 	body, _ := tree.FromGo(w.writes[len(w.writes)-1].Body)
 	return body
+}
+
+func textOf(found diag.List) string {
+	var text strings.Builder
+	for _, d := range found {
+		fmt.Fprintln(&text, d.Error(), d.Help)
+	}
+	return text.String()
 }

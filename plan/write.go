@@ -16,14 +16,17 @@ import (
 // Prelude before it, Handover after it, and then store Result. It may be sent any
 // number of times. If it fails, ask Landed, and else store Failed.
 type Write struct {
-	// Body has the uid of an object that exists, so that it reaches no other.
+	// Body has the uid of an object that exists, so that it reaches no other. With
+	// GuardCreate, that of a new object has a resourceVersion, which none that exists has.
 	Body         map[string]any
 	FieldManager string
 	Force        bool
 
 	edit *edit
-	// live is the object before the write, or nil.
-	live, body *tree.Value
+	// live is the object before the write, or nil. Body is the request with the restored fields.
+	live, request, body *tree.Value
+	restored            []earlierValue
+	isGone              func(apiVersion string) bool
 	// exclusions must go from the object. Announced are all removals that the plan warned of.
 	exclusions, announced []managed.Path
 }
@@ -32,8 +35,7 @@ type Write struct {
 // planned.ID names, just read, or nil if there is none. A new resource is refused
 // if its object exists, since destroying it would delete what is someone else's.
 //
-// With Adopt it is not, and the warnings say what the write removes. To show them in a
-// plan, call Apply there too, and send nothing.
+// With Adopt it is not, and the warnings say what the write removes. Preview gives them to a plan.
 func (p Planner) Apply(prior, planned State, live map[string]any) (*Write, diag.List) {
 	if planned.Private != nil {
 		prior.Private = planned.Private
@@ -47,24 +49,55 @@ func (p Planner) Apply(prior, planned State, live map[string]any) (*Write, diag.
 	if err = cmp.Or(err, e.refusal(k, current)); err != nil {
 		return nil, append(found, failure(err))
 	}
+	if e.memory.Unseen && planned.Adopt && current != nil && current.Dig("metadata", "uid").Text() != prior.UID() {
+		e.previous = nil // a new cluster has the object already
+	}
 	if found = e.fit(k); found.HasErrors() {
 		return nil, found
 	}
-	w := &Write{FieldManager: planned.manager(), Force: planned.ForceConflicts, edit: e, live: current}
-	if current == nil {
-		w.setBody(e.want)
-		return w, nil
+	if e.manager == "" {
+		e.manager = newManager()
+	}
+	w := &Write{FieldManager: e.manager, Force: planned.ForceConflicts, edit: e, live: current, isGone: p.isGone(k, id.Kind)}
+	if current != nil {
+		return w.update()
+	}
+	w.request = e.full(e.want, e.wantsWriteOnly)
+	w.setBody(w.request)
+	if prior.exists() && !e.memory.Unseen {
+		return w, diag.List{warning(nil, "the object was deleted since the plan, and is made anew; its new uid shows after the next refresh")}
+	}
+	return w, nil
+}
+
+// update completes the write to an object that exists.
+func (w *Write) update() (*Write, diag.List) {
+	e := w.edit
+	all, us, err := e.gather(w.live)
+	if err != nil {
+		return nil, diag.List{failure(err)}
 	}
 	if e.adopts() {
 		e.policy.shared = nil
 	}
-	w.Force = w.Force || e.takesOver()
-	request, err := e.keepingOthersValues(current)
-	if err != nil {
-		return nil, diag.List{failure(err)}
+	if !e.sendsWriteOnly() {
+		e.wantsWriteOnly = e.liveWriteOnly(w.live, us.fields)
 	}
-	w.setBody(request)
+	w.Force, e.policy.late = w.Force || e.takesOver(), e.lateEdits(w.live, all.holders(us))
+	w.request = e.full(e.keepingOthersValues(w.live, all.others(us)), e.wantsWriteOnly)
+	if w.body = w.request; e.config.Patch {
+		w.noteEarlierValues(all, us)
+		w.body = w.withEarlierValues(w.request, all, us)
+	}
+	w.setBody(w.body)
 	return w, w.planRemovals()
+}
+
+// isGone returns the test for a version that a CRD has dropped. The server can still convert a built-in kind's.
+func (p Planner) isGone(k kind, name string) func(apiVersion string) bool {
+	return func(apiVersion string) bool {
+		return p.Serves != nil && (k.Kind == nil || !k.Builtin) && !p.Serves(apiVersion, name)
+	}
 }
 
 // refusal says why nothing may be written to the object, which is nil if it does not exist.
@@ -74,10 +107,10 @@ func (e *edit) refusal(k kind, live *tree.Value) error {
 	case e.written.Kind() != tree.Object || e.written.HasUnknown() || e.writeOnly.HasUnknown():
 		return errors.New("the manifest must be an object, and wholly known, when it is applied")
 	case e.prior.exists() && namesAnother(e.prior, e.written, k):
-		return errors.New("the manifest now names another object, which the plan could not know; plan again to replace the old one")
+		return errors.New(withLoss("the manifest now names another object, which the plan could not know; plan again to replace the old one", k))
 	case e.config.Patch && live == nil:
 		return argumentError("manifest", "the object does not exist, and a patch does not create it")
-	case e.config.Patch || live == nil:
+	case e.config.Patch || live == nil || e.memory.Unseen:
 		return nil
 	case !e.prior.exists() && !e.config.Adopt:
 		return errors.New("the object exists already; to manage it, import it with the ID " + importID(e.config.ID(), live) + `, or set if_exists = "adopt"`)
@@ -95,12 +128,17 @@ func importID(id ID, live *tree.Value) string {
 	return `"` + text + ",name=" + id.Name + `"`
 }
 
-func (w *Write) setBody(request *tree.Value) {
-	w.body = w.edit.full(request, w.edit.wantsWriteOnly)
-	body := w.body
-	if uid := w.live.Dig("metadata", "uid"); uid != nil {
-		body = stored.EditMetadata(body, func(metadata *tree.Value) *tree.Value { return metadata.With("uid", uid) })
-	}
+func (w *Write) setBody(body *tree.Value) {
+	w.body = body
+	body = stored.EditMetadata(body, func(metadata *tree.Value) *tree.Value {
+		if uid := w.live.Dig("metadata", "uid"); uid != nil {
+			return metadata.With("uid", uid)
+		}
+		if w.live == nil && w.edit.config.GuardCreate {
+			return metadata.With("resourceVersion", newText("1"))
+		}
+		return metadata
+	})
 	w.Body, _ = body.ToExactGo().(map[string]any)
 }
 
@@ -108,16 +146,18 @@ func (w *Write) setBody(request *tree.Value) {
 // than that said. An adoption has only the live one, and returns the warnings itself.
 func (w *Write) planRemovals() (warnings diag.List) {
 	e, object := w.edit, w.live
-	if !e.takesOver() {
+	if !e.takesOver() && len(e.memory.Holders) == 0 {
 		return nil
 	}
-	if e.prior.exists() {
+	if e.prior.exists() && (e.previous != nil || !e.memory.Unseen) {
 		object = e.known()
 	}
 	removals := e.removalsIn(object)
 	for _, removed := range removals {
 		name := nameOf(object, e.kind.root(), removed.path)
-		w.announced = append(w.announced, name)
+		if removed.cause != outdated {
+			w.announced = append(w.announced, name)
+		}
 		if _, sent := locate(w.body, e.kind.root(), name); removed.cause == excluded && !sent {
 			w.exclusions = append(w.exclusions, name)
 		}
@@ -131,13 +171,8 @@ func (w *Write) planRemovals() (warnings diag.List) {
 // keepingOthersValues sends the live value of a field that others may change, or have
 // only respelled, unless the manifest has changed it too. Ours would undo their work
 // or conflict with it, and leaving the field out could delete it.
-func (e *edit) keepingOthersValues(live *tree.Value) (*tree.Value, error) {
-	all, err := ownersOf(live)
-	if err != nil {
-		return nil, err
-	}
-	us := all.applier(e.prior.manager())
-	root, edited, others := e.kind.root(), e.editedPaths(), all.others(us)
+func (e *edit) keepingOthersValues(live *tree.Value, others *managed.Set) *tree.Value {
+	root, edited := e.kind.root(), e.editedPaths()
 	live = e.unmasked(live)
 	var kept, drifted planned.Overlay
 	for _, d := range departures(e.want, live, root, nil) {
@@ -157,34 +192,5 @@ func (e *edit) keepingOthersValues(live *tree.Value) (*tree.Value, error) {
 	}
 	return planned.LeavingOthersValues(kept.Over(e.want), e.owned(), live, root, func(d planned.Departure) bool {
 		return e.policy.tolerates(departureOf(d)) && !edited.Touches(d.Path)
-	}), nil
-}
-
-// Withdraw returns the write that ends a patch: it takes the patch's own fields off the
-// object, which must exist. Send Prelude before it. If the server refuses it, since the
-// object cannot do without such a field, send Disown instead.
-func (p Planner) Withdraw(prior State, live map[string]any) (*Write, diag.List) {
-	e, found := newEdit(prior, prior)
-	if found.HasErrors() {
-		return nil, found
-	}
-	w := &Write{FieldManager: prior.manager(), edit: e, live: treeOfObject(live)}
-	k, _, _ := p.lookup(w.live.Get("apiVersion").Text(), w.live.Get("kind").Text())
-	e.fit(k) // a field that its schema has lost since is taken off all the same
-	e.want = identityOf(w.live)
-	w.setBody(e.want)
-	return w, nil
-}
-
-// Disown returns a JSON merge patch, or nil, that leaves the fields of the write's manager
-// on the live object, but no longer as its own.
-func (w *Write) Disown(live map[string]any) ([]byte, error) {
-	all, err := ownersOf(treeOfObject(live))
-	if err != nil {
-		return nil, err
-	}
-	us := all.applier(w.FieldManager)
-	all.park(us.fields)
-	us.fields = managed.NewSet()
-	return all.patch(nil)
+	})
 }

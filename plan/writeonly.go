@@ -33,7 +33,7 @@ func readWriteOnly(config State, written *tree.Value) (*tree.Value, diag.List) {
 			return nil
 		})
 	}
-	return fields, found
+	return concealed(fields), found
 }
 
 // fitWriteOnly makes the request of the write-only fields, and reports wrong fields and types.
@@ -76,8 +76,15 @@ func (e *edit) unmasked(live *tree.Value) *tree.Value {
 	return e.memory.WriteOnly.with(e.mask()).over(live, e.want, e.kind.root(), nil)
 }
 
-func (m mask) with(other mask) mask {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(m, other))))
+func (m mask) with(other mask) mask { return union(m, other) }
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+func (m mask) has(place []byte) bool {
+	_, found := slices.BinarySearch(m, digestOf(place))
+	return found
 }
 
 // add notes the outermost places in which a request with write-only fields differs from the one without.
@@ -114,7 +121,7 @@ func (m mask) over(live, request *tree.Value, root *kinds.Node, hide func(*tree.
 	}
 	var walk func(live, request *tree.Value, node *kinds.Node, place []byte) *tree.Value
 	walk = func(live, request *tree.Value, node *kinds.Node, place []byte) *tree.Value {
-		if _, masked := slices.BinarySearch(m, digestOf(place)); masked {
+		if m.has(place) {
 			if hide != nil {
 				hide(live)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -28,6 +29,8 @@ func StageNames() []string { return []string{Cluster, Secrets, Namespaced, Custo
 var ErrUnknown = errors.New("the keys are not known yet")
 
 type groupKind struct{ group, kind string }
+
+func kindOf(id object.ID) groupKind { return groupKind{id.Group, id.Kind} }
 
 // builtinScopes says of each built-in kind whether it is namespaced. A kind that
 // the newest release has dropped is still in the oldest.
@@ -59,22 +62,27 @@ func Stages(manifests []*tree.Value, namespace string) (*tree.Value, error) {
 		if err != nil {
 			return nil, fmt.Errorf("manifests[%d]: %w", i, err)
 		}
-		namespaced, isBuiltin := builtinScopes()[id.groupKind]
+		namespaced, isBuiltin := builtinScopes()[kindOf(id)]
 		if !isBuiltin {
-			namespaced = customScopes[id.groupKind] != "Cluster"
+			namespaced = customScopes[kindOf(id)] != "Cluster"
 		}
-		key := id.kind + "/" + id.name
+		key := id.Kind + "/" + id.Name
 		if namespaced {
 			if manifest, err = placed(manifest, namespace); err != nil {
 				return nil, fmt.Errorf("manifests[%d], %s: %w", i, tree.Quote(key), err)
 			}
-			key = id.kind + "/" + manifest.Dig("metadata", "namespace").Literal() + "/" + id.name
+			key = id.Kind + "/" + manifest.Dig("metadata", "namespace").Literal() + "/" + id.Name
 		}
 		if first, taken := firstWithKey[key]; taken {
 			return nil, fmt.Errorf("manifests[%d] and manifests[%d] both have the key %q", first, i, key)
 		}
 		firstWithKey[key] = i
-		stage := stageOf(id.groupKind, isBuiltin, namespaced)
+		stage := stageOf(kindOf(id), isBuiltin, namespaced)
+		if stage == Secrets {
+			if stage, err = stageOfSecret(manifest); err != nil {
+				return nil, err
+			}
+		}
 		staged[stage] = append(staged[stage], tree.Field{Key: key, Pos: manifest.Pos(), Value: manifest})
 	}
 	var stages []tree.Field
@@ -99,24 +107,33 @@ func stageOf(kind groupKind, isBuiltin, namespaced bool) string {
 	return Cluster
 }
 
-type identity struct {
-	groupKind
-	name string
+// stageOfSecret puts a token that the cluster is to fill in after its ServiceAccount, or the token
+// controller would delete it. One with values stays where a configuration marks them sensitive.
+func stageOfSecret(secret *tree.Value) (string, error) {
+	isToken := secret.Get("type").Text() == "kubernetes.io/service-account-token"
+	mayBeToken := isToken || secret.Get("type").IsUnknown() && secret.Dig("metadata", "annotations", "kubernetes.io/service-account.name") != nil
+	switch {
+	case !mayBeToken || secret.Get("data").Len() > 0 || secret.Get("stringData").Len() > 0:
+		return Secrets, nil
+	case !isToken || isUnknownAt(secret, "data") || isUnknownAt(secret, "stringData"):
+		return "", ErrUnknown
+	}
+	return Custom, nil
 }
 
-func identify(manifest *tree.Value) (identity, error) {
+// identify leaves the namespace to the caller, who knows the scope.
+func identify(manifest *tree.Value) (object.ID, error) {
 	apiVersion, kind, err := kinds.Identify(manifest)
 	name := manifest.Dig("metadata", "name")
 	switch {
 	case errors.Is(err, kinds.ErrKindUnknown) || err == nil && isUnknownAt(manifest, "metadata", "name"):
-		return identity{}, ErrUnknown
+		return object.ID{}, ErrUnknown
 	case err != nil:
-		return identity{}, errors.New("a manifest must be an object whose apiVersion and kind are strings")
+		return object.ID{}, errors.New("a manifest must be an object whose apiVersion and kind are strings")
 	case isBlank(name):
-		return identity{}, fmt.Errorf("this %s has no metadata.name", tree.Quote(kind))
+		return object.ID{}, fmt.Errorf("this %s has no metadata.name", tree.Quote(kind))
 	}
-	group, _ := kinds.SplitAPIVersion(apiVersion)
-	return identity{groupKind{group, kind}, name.Literal()}, nil
+	return object.NewID(apiVersion, kind, "", name.Literal(), kinds.UnknownScope), nil
 }
 
 // scopesOfCRDs returns spec.scope for the kind of each CRD among the manifests.

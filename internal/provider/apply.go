@@ -16,6 +16,8 @@ type application struct {
 	report         *report
 	prior, planned resource
 	resp           *tfprotov6.ApplyResourceChangeResponse
+	// lostRace is set once another create of the object has come before this one.
+	lostRace bool
 }
 
 func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
@@ -46,7 +48,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyRe
 				return err
 			}
 		}
-		if r.failure = subject.cannot(operation); t.isPatch {
+		if r.about(subject).failure = subject.cannot(operation); t.isPatch {
 			r.failure = subject.cannot(operation + " the patch of")
 		}
 		return withTimeout(ctx, subject.block, operation, run)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ func moveFrom(w *workspace, release string) {
 	w.write("terraform.tfvars", fmt.Sprintf("namespace = %q", namespace))
 
 	w.configure(w.config("1.tf") + moves)
-	assert.Equal(w, []string{"move", "move", "move"}, w.run("apply", "-auto-approve").actions)
+	assert.Equal(w, []string{"move", "move", "update"}, slices.Sorted(slices.Values(w.run("apply", "-auto-approve").actions)), "only the Secret is written")
 	w.run("plan", "-detailed-exitcode")
 
 	dropped, objects := `dropped|"old"|externalIPs`, []string{"get", "--namespace", namespace, "secret,service,bundle.moved.example.com", "-o", "json"}
@@ -145,7 +146,7 @@ func moveFromKubectl(w *workspace) {
 	}
 	w.write("terraform.tfstate", strings.ReplaceAll(stored, "registry.opentofu.org/alekc/kubectl", address))
 	w.configure(w.config("1.tf") + moves)
-	assert.Equal(w, []string{"move", "move"}, w.run("apply", "-auto-approve").actions)
+	assert.Equal(w, []string{"move", "update"}, slices.Sorted(slices.Values(w.run("apply", "-auto-approve").actions)), "only the Secret is written")
 
 	w.configure(strings.ReplaceAll(w.config("1.tf"), `, dropped = "b"`, ""))
 	assert.Equal(w, []string{"update", "update"}, w.run("apply", "-auto-approve").actions)

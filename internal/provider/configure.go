@@ -32,6 +32,9 @@ type run struct {
 	clusterRelease *schema.Registry
 	hasRead        atomic.Bool
 	ledger         ledger
+	addresses      addresses
+	// clusterUnknown is set while a connection setting is not known.
+	clusterUnknown bool
 }
 
 func (s *server) ValidateProviderConfig(_ context.Context, req *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
@@ -54,6 +57,7 @@ func (s *server) ConfigureProvider(_ context.Context, req *tfprotov6.ConfigurePr
 		s.run = &run{
 			client:         kube.New(func() (*rest.Config, error) { return connection(settings) }, kube.Limits{Request: s.limits.request, Retry: retry}),
 			schemasUnknown: !settings.known("crds", "kubernetes_version"), version: settings.text("kubernetes_version"),
+			clusterUnknown: !isConnectionKnown(settings),
 		}
 		sources := []openapi.Source{openapi.Kubernetes(s.version)}
 		for _, path := range settings.texts("crds") {
@@ -77,6 +81,7 @@ func (s *server) planner(ctx context.Context, patience time.Duration) plan.Plann
 	return plan.Planner{
 		Schemas: s.schemas, Validator: s.validator, NothingRead: !s.hasRead.Load(),
 		ClusterRelease: func() *schema.Registry { return s.release(ctx) },
+		Serves:         func(apiVersion, kind string) bool { return s.client.Serves(ctx, apiVersion, kind) },
 		Cluster: func(apiVersion, kind string) (*schema.Schema, error) {
 			return s.publishedSchema(ctx, apiVersion, kind, patience)
 		},

@@ -21,13 +21,20 @@ var (
 	errClusterUnknown = errors.New("the provider's connection settings are not known until apply")
 )
 
+func isConnectionKnown(settings attributes) bool {
+	for name, value := range settings {
+		if name != "crds" && name != "kubernetes_version" && name != "retry_for" && !value.IsFullyKnown() {
+			return false
+		}
+	}
+	return true
+}
+
 // connection reads the provider block. A setting that is not there comes from the
 // variable that hashicorp/kubernetes reads for it.
 func connection(settings attributes) (*rest.Config, error) {
-	for name, value := range settings {
-		if name != "crds" && name != "kubernetes_version" && name != "retry_for" && !value.IsFullyKnown() {
-			return nil, errClusterUnknown
-		}
+	if !isConnectionKnown(settings) {
+		return nil, errClusterUnknown
 	}
 	text := func(name, variable string) string { return cmp.Or(settings.text(name), os.Getenv(variable)) }
 	overrides := &clientcmd.ConfigOverrides{

@@ -117,7 +117,13 @@ func TestUnknownSettings(t *testing.T) {
 	assert.Equal(t, "two", attributesOf(attributesOf(planned("two").Object)["data"]).text("key"))
 
 	require.Empty(t, h.configure(fields{"host": h.api.URL}, "token", "crds"))
-	assert.True(t, planned("one").Object.IsFullyKnown())
+	assert.False(t, planned("one").Summary.UID.IsKnown(), "the cluster may be a new one")
 	assert.False(t, attributesOf(planned("two").Object)["data"].IsKnown())
 	assert.Equal(t, "a", attributesOf(attributesOf(planned("two").Object)["metadata"]).text("name"))
+
+	h.setFault(nil)
+	h.connect(nil)
+	assert.Empty(t, h.refresh())
+	require.Empty(t, h.configure(fields{"host": h.api.URL}, "crds"))
+	assert.True(t, planned("one").Object.IsFullyKnown())
 }

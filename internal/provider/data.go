@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -16,12 +15,14 @@ import (
 	fieldselector "k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/provider/kube"
 	"github.com/morphcheck/morphcheck/internal/tree/tfvalue"
 	"github.com/morphcheck/morphcheck/plan"
 )
 
-// dataSource is a row of the table of data sources.
+// dataSource is a row of the table of data sources, or of that of ephemeral resources.
 type dataSource struct {
 	schema *tfprotov6.Schema
 	// read sets the computed attributes in the reading's block.
@@ -35,9 +36,8 @@ type reading struct {
 }
 
 // withDataSource is guarded for a call on a data source, whose arguments it checks first.
-func (s *server) withDataSource(name string, config *tfprotov6.DynamicValue, diagnostics *[]*tfprotov6.Diagnostic, body func(*dataSource, attributes, *report) error) {
+func withDataSource(source *dataSource, config *tfprotov6.DynamicValue, diagnostics *[]*tfprotov6.Diagnostic, body func(attributes, *report) error) {
 	guarded(diagnostics, "Cannot read the data source", func(r *report) error {
-		source := s.dataSources[name]
 		if source == nil {
 			return errUnsupported
 		}
@@ -51,7 +51,7 @@ func (s *server) withDataSource(name string, config *tfprotov6.DynamicValue, dia
 		if len(*diagnostics) > 0 {
 			return nil
 		}
-		return body(source, block, r)
+		return body(block, r)
 	})
 }
 
@@ -76,13 +76,18 @@ func checkQuery(block attributes, r *report) {
 
 func (s *server) ValidateDataResourceConfig(_ context.Context, req *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
 	resp := &tfprotov6.ValidateDataResourceConfigResponse{}
-	s.withDataSource(req.TypeName, req.Config, &resp.Diagnostics, func(*dataSource, attributes, *report) error { return nil })
+	withDataSource(s.dataSources[req.TypeName], req.Config, &resp.Diagnostics, func(attributes, *report) error { return nil })
 	return resp, nil
 }
 
 func (s *server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
 	resp := &tfprotov6.ReadDataSourceResponse{}
-	s.withDataSource(req.TypeName, req.Config, &resp.Diagnostics, func(source *dataSource, block attributes, r *report) error {
+	resp.State, resp.Diagnostics = s.read(ctx, s.dataSources[req.TypeName], req.Config)
+	return resp, nil
+}
+
+func (s *server) read(ctx context.Context, source *dataSource, config *tfprotov6.DynamicValue) (result *tfprotov6.DynamicValue, diagnostics []*tfprotov6.Diagnostic) {
+	withDataSource(source, config, &diagnostics, func(block attributes, r *report) error {
 		if r.failure = "Cannot list each " + block.text("kind"); block.isSet("name") {
 			r.failure = fmt.Sprintf("Cannot read %s %q", block.text("kind"), block.text("name"))
 		}
@@ -94,16 +99,16 @@ func (s *server) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSour
 			return err
 		}
 		valueType, _ := source.schema.ValueType().(tftypes.Object)
-		resp.State, err = encodeBlock(source.schema, valueType, read.block)
+		result, err = encodeBlock(source.schema, valueType, read.block)
 		return err
 	})
-	return resp, nil
+	return result, diagnostics
 }
 
 // object reads morph_object. With a wait block, it waits for the object to exist too.
 func (r *reading) object(ctx context.Context) error {
-	o, err := r.client.Object(ctx, kube.ID{APIVersion: r.block.text("api_version"), Kind: r.block.text("kind"),
-		Namespace: cmp.Or(r.block.text("namespace"), "default"), Name: r.block.text("name")})
+	apiVersion := r.block.text("api_version")
+	o, err := r.client.Object(ctx, apiVersion, object.NewID(apiVersion, r.block.text("kind"), r.block.text("namespace"), r.block.text("name"), kinds.UnknownScope))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/morphcheck/morphcheck/internal/provider/kube"
+	"github.com/morphcheck/morphcheck/plan"
 )
 
 // propagations maps delete_cascade. By default dependents go too, as with kubectl; a Job's own default would orphan its pods.
@@ -19,7 +20,7 @@ var propagations = map[string]metav1.DeletionPropagation{
 }
 
 func (a *application) delete(ctx context.Context) (err error) {
-	if a.prior.block.text("on_destroy") != "keep" {
+	if !a.prior.keepsObject() {
 		err = a.deleteObject(ctx)
 	}
 	if err == nil {
@@ -29,8 +30,9 @@ func (a *application) delete(ctx context.Context) (err error) {
 }
 
 func (a *application) deleteObject(ctx context.Context) error {
-	defer a.ledger.busy()()
-	o, live, err := a.client.Find(ctx, a.prior.id())
+	idle := a.ledger.busy()
+	o, live, err := a.find(ctx, a.prior)
+	idle() // a CRD that waits for other deletes is not one of them
 	if err != nil || live == nil {
 		return err
 	}
@@ -39,7 +41,13 @@ func (a *application) deleteObject(ctx context.Context) error {
 		a.report.warn("Not deleted", "The object of this name was made anew outside this resource, so it is left in the cluster.")
 		return nil
 	}
-	done, isFree := a.ledger.condemn(o.Key())
+	if deletion := plan.Delete(a.prior.State, live); deletion.IsGuarded() {
+		if err := a.awaitEmpty(ctx, o, deletion); err != nil {
+			return err
+		}
+	}
+	defer a.ledger.busy()()
+	done, isFree := a.ledger.condemn(o.ID)
 	if !isFree {
 		a.report.warn("Not deleted", "Another resource of this apply has taken the object over, so it is left in the cluster.")
 		return nil
@@ -49,8 +57,8 @@ func (a *application) deleteObject(ctx context.Context) error {
 		return err
 	}
 	return kube.Poll(ctx, func() (string, error) {
-		switch _, live, err := a.client.Find(ctx, a.prior.id()); {
-		case kube.MayPass(err):
+		switch _, live, err := a.find(ctx, a.prior); {
+		case kube.Retryable(err):
 			return err.Error(), nil
 		case err != nil || live == nil || kube.Metadata(live).GetUID() != uid: // a controller may make it anew
 			return "", err
@@ -67,17 +75,17 @@ func lingering(live map[string]any) string {
 	return "is still being deleted"
 }
 
-// withdraw takes a patch's fields off its object.
+// withdraw takes a patch's fields off its object, and puts back what they overwrote.
 func (a *application) withdraw(ctx context.Context) error {
-	o, live, err := a.client.Find(ctx, a.prior.id())
+	o, live, err := a.find(ctx, a.prior)
 	if err == nil && live != nil {
 		w, found := a.planner(ctx, 0).Withdraw(a.prior.State, live)
 		if !a.report.add(found) {
 			return nil
 		}
-		a.report.redact = w.Redact
+		a.report.write = w
 		if _, err = a.send(ctx, o, w, live); apierrors.IsInvalid(err) {
-			a.report.warn("The patch's fields stay", "The object cannot do without them: "+err.Error())
+			a.report.warn("The patch's fields stay", "The object cannot do without them: "+w.Redact(err.Error()))
 			err = o.Amend(ctx, live, w.Disown)
 		}
 	}

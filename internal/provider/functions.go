@@ -33,7 +33,7 @@ func functions() map[string]function {
 		"stages": {&tfprotov6.Function{
 			Summary: "Sorts manifests into four maps for for_each.",
 			Description: "Returns the maps `cluster` (built-in cluster-scoped kinds and CRDs), `secrets`, `namespaced` and `custom` " +
-				"(custom resources and webhook configurations), to be applied in that order. Keys are `Kind/namespace/name`, " +
+				"(custom resources, webhook configurations, and service-account token Secrets with no data), to be applied in that order. Keys are `Kind/namespace/name`, " +
 				"or `Kind/name` for a cluster-scoped kind. Two manifests with one key are an error.",
 			DescriptionKind: tfprotov6.StringKindMarkdown, Return: anything,
 			Parameters: []*tfprotov6.FunctionParameter{

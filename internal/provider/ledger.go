@@ -3,47 +3,64 @@ package provider
 import (
 	"sync"
 	"time"
+
+	"github.com/morphcheck/morphcheck/internal/object"
 )
 
 // ledger lets the resources of one apply know of each other's writes and deletes. When an
 // object changes its address, Terraform runs its create and its delete in any order.
 type ledger struct {
 	mutex sync.Mutex
-	// claimed and condemned hold the keys of objects that are written to, and that are being deleted.
-	claimed, condemned map[string]bool
-	deleting           int
-	lastDelete         time.Time
+	// claimed and condemned hold the objects that are written to, and that are being deleted.
+	claimed, condemned map[object.ID]bool
+	// made holds the objects that this apply has created, as keys.
+	made       sync.Map
+	deleting   int
+	lastDelete time.Time
 }
 
 // claim keeps an object from any later delete. It fails while one is under way.
-func (l *ledger) claim(key string) bool {
+func (l *ledger) claim(id object.ID) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.condemned[key] {
+	if l.condemned[id] {
 		return false
 	}
 	if l.claimed == nil {
-		l.claimed = map[string]bool{}
+		l.claimed = map[object.ID]bool{}
 	}
-	l.claimed[key] = true
+	l.claimed[id] = true
 	return true
 }
 
-// condemn keeps an object from being claimed until done is called. It fails if it is claimed.
-func (l *ledger) condemn(key string) (done func(), ok bool) {
+func (l *ledger) isClaimed(id object.ID) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.claimed[key] {
+	return l.claimed[id]
+}
+
+func (l *ledger) noteMade(id object.ID) { l.made.Store(id, true) }
+
+func (l *ledger) hasMade(id object.ID) bool {
+	_, made := l.made.Load(id)
+	return made
+}
+
+// condemn keeps an object from being claimed until done is called. It fails if it is claimed.
+func (l *ledger) condemn(id object.ID) (done func(), ok bool) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.claimed[id] {
 		return nil, false
 	}
 	if l.condemned == nil {
-		l.condemned = map[string]bool{}
+		l.condemned = map[object.ID]bool{}
 	}
-	l.condemned[key] = true
+	l.condemned[id] = true
 	return func() {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		delete(l.condemned, key)
+		delete(l.condemned, id)
 	}, true
 }
 

@@ -37,6 +37,11 @@ func TestAcceptance(t *testing.T) {
 	for _, release := range []string{"2.8.0", "3.1.0"} {
 		parallel("moved-from-"+release, "testdata/moved", func(w *workspace) { moveFrom(w, release) })
 	}
+	parallel("move-hides-secret", "", moveHidesSecret)
+	parallel("move-then-labels", "", moveThenLabels)
+	parallel("new-cluster", "", newCluster)
+	parallel("twin-workspaces", "", func(w *workspace) { twinWorkspaces(w, newWorkspace(w.T, plugins, cluster.Kubeconfig, "")) })
+	parallel("ephemeral-object", "", ephemeralObject)
 	parallel("short-plan", "testdata/lifecycle/autoscaler-owns-replicas", shortPlan)
 	parallel("refusals", "", refusals)
 	parallel("finalizer", "", finalizer)
@@ -63,7 +68,9 @@ type step struct {
 	// These are texts that a failing plan, a plan's warnings and a failing apply must hold.
 	Error, Warning, Fails []string
 	MayFail               bool `json:"may_fail"`
-	// These are texts that the shown plan and the state may not hold.
+	// Shown are texts that the plan, as people read it with its warnings, must hold.
+	Shown []string
+	// These are texts that the shown plan and any message, and the state, may not hold.
 	Hidden, Unstored []string
 }
 
@@ -85,9 +92,11 @@ func play(w *workspace, cluster *rest.Config) {
 		w.settings = map[string]any{"host": proxy.start(w.T, cluster)}
 	}
 	var applied string
+	var hidden []string
 	objects := map[string]bool{}
 	for i, step := range story.Steps {
 		w.Log("step", i+1)
+		hidden, w.hidden = append(hidden, step.Hidden...), step.Hidden
 		if w.playStep(step, proxy); step.Error == nil {
 			applied = w.config(step.Config)
 		}
@@ -96,6 +105,9 @@ func play(w *workspace, cluster *rest.Config) {
 		}
 	}
 	w.configure(applied)
+	if w.hidden = hidden; hidden != nil {
+		w.readPlan(w.run("plan", "-destroy", "-out=saved.plan"), nil)
+	}
 	w.run("destroy", "-auto-approve")
 	for _, survivor := range story.Survivors {
 		w.expect(survivor)
@@ -157,15 +169,27 @@ func (w *workspace) planStep(step step) {
 		require.NotContains(w, planned.actions, "replace")
 		require.NotContains(w, planned.actions, "delete")
 	}
-	for _, text := range step.Hidden {
-		require.NotContains(w, w.show("-no-color", "saved.plan"), text)
+	if step.Hidden != nil || step.Shown != nil {
+		w.readPlan(planned, step.Shown)
+	}
+}
+
+func (w *workspace) readPlan(planned outcome, wanted []string) {
+	shown := w.show("-no-color", "saved.plan") + planned.warnings
+	w.requireAll(shown, wanted)
+	w.requireHidden(shown)
+}
+
+func (w *workspace) requireHidden(output string) {
+	for _, text := range w.hidden {
+		require.NotContains(w, output, text)
 	}
 }
 
 func (w *workspace) checkState(step step) {
 	stored := w.read("terraform.tfstate")
 	for _, text := range step.Unstored {
-		require.NotContains(w, stored, text)
+		require.NotContains(w, stored+w.privateState(), text)
 	}
 	if step.Outputs == nil {
 		return

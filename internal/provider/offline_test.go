@@ -61,7 +61,7 @@ resource "morph_manifest" "part" {
     spec       = { low = 1, high = 2, list7 = [{ leaf3 = "known" }, { free = { n = count.index } }] }
   }
 }
-output "known" { value = morph_manifest.part[9].object.spec.list7[0].leaf3 }`
+output "known" { value = nonsensitive(morph_manifest.part[9].object.spec.list7[0].leaf3) }`
 	w.configure(definitions + objects)
 	var first string
 	for run := range 10 {

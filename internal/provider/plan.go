@@ -21,14 +21,22 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	resp := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.ProposedNewState, PlannedPrivate: req.PriorPrivate}
 	s.withResourceType(req.TypeName, &resp.Diagnostics, "Cannot plan the manifest", func(t *resourceType, r *report) error {
 		config, err := t.decode(req.Config, nil)
-		if err != nil || !config.exists() {
+		if err != nil {
 			return err
 		}
 		prior, err := t.decode(req.PriorState, req.PriorPrivate)
 		if err != nil {
 			return err
 		}
-		r.failure = config.cannot("plan")
+		ctx = kube.IfReachable(ctx) // a plan needs no cluster
+		if !config.exists() {
+			if prior.exists() {
+				s.addresses.note(prior, config, false, r.about(prior))
+				s.planDeletion(ctx, prior, r)
+			}
+			return nil
+		}
+		r.about(config).failure = config.cannot("plan")
 		checkArguments(config.block, r)
 		if !config.block.known("object_fields") {
 			return onArgument("object_fields", "must be known when the plan is made, since it decides the type of object")
@@ -36,15 +44,23 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 		if t.isPatch {
 			config.FieldManager = prior.FieldManager
 		}
-		ctx = kube.IfReachable(ctx) // a plan needs no cluster
+		if s.clusterUnknown && prior.exists() { // also with -refresh=false
+			if prior.State, err = plan.Unseen(prior.State); err != nil {
+				return err
+			}
+		}
 		change, found := s.plan(ctx, prior.State, config.State)
 		if !r.add(found) {
 			return nil
 		}
-		if config.Adopt && !prior.exists() {
-			r.add(s.previewAdoption(ctx, config))
+		if (config.Adopt || t.isPatch) && !prior.exists() {
+			r.add(s.preview(ctx, config))
+		}
+		if !t.isPatch {
+			s.addresses.note(prior, resource{change.Planned, config.block}, change.Replace, r)
 		}
 		if change.Replace {
+			s.planDeletion(ctx, prior, r.about(prior))
 			resp.RequiresReplace = []*tftypes.AttributePath{attributePath("manifest")}
 			if prior.Manifest.Equal(config.Manifest) { // Terraform ignores an attribute that stays the same
 				resp.RequiresReplace = []*tftypes.AttributePath{attributePath("object")}
@@ -56,7 +72,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 			config.block = config.block.with(patchManager, tftypes.NewValue(tftypes.String, tftypes.UnknownValue))
 		}
 		resp.PlannedPrivate = change.Planned.Private
-		resp.PlannedState, err = t.encode(config.block, change.Planned.Object)
+		resp.PlannedState, err = t.encode(config.block, change.Planned)
 		return err
 	})
 	return resp, nil
@@ -75,20 +91,14 @@ func (s *server) plan(ctx context.Context, prior, config plan.State) (plan.Chang
 	return change, found
 }
 
-// previewAdoption warns that a create will take over an object, and of what it will remove from it.
-func (s *server) previewAdoption(ctx context.Context, config resource) diag.List {
-	id := config.id()
-	if id.APIVersion == "" || id.Kind == "" || id.Name == "" {
+// preview warns of what a create will do to an object that exists.
+func (s *server) preview(ctx context.Context, config resource) diag.List {
+	if id := config.ID(); id.APIVersion == "" || id.Kind == "" || id.Name == "" {
 		return nil
 	}
-	_, live, err := s.client.Find(ctx, id)
-	if err != nil || live == nil {
+	_, live, err := s.find(ctx, config)
+	if err != nil {
 		return nil
 	}
-	found := diag.List{{Severity: diag.Warning, Code: diag.CodeTerraform, Path: diag.Path{diag.Key("if_exists")},
-		Message: "the object exists, so this create takes it over, and overwrites the fields that the manifest has"}}
-	if _, removals := s.planner(ctx, 0).Apply(plan.State{}, config.State, live); !removals.HasErrors() {
-		found = append(found, removals...)
-	}
-	return found
+	return s.planner(ctx, 0).Preview(config.State, live)
 }

@@ -29,6 +29,9 @@ func TestReferencePagesAreCurrent(t *testing.T) {
 	for name, s := range all.DataSourceSchemas {
 		pages["data-sources/"+strings.TrimPrefix(name, "morph_")+".md"] = schemaPage(t, name+" (Data Source)", s)
 	}
+	for name, s := range all.EphemeralResourceSchemas {
+		pages["ephemeral-resources/"+strings.TrimPrefix(name, "morph_")+".md"] = schemaPage(t, name+" (Ephemeral Resource)", s)
+	}
 	for name, f := range all.Functions {
 		page := pageHead(name+" (Function)", f.Summary) + f.Description + "\n\n| Argument | Type | Meaning |\n|---|---|---|\n"
 		for _, parameter := range f.Parameters {

@@ -8,9 +8,10 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/morphcheck/morphcheck/plan"
 )
 
 // The files hold the attributes and the private state that the first release stored, and the
@@ -49,7 +50,7 @@ func TestReleasedStateOpensWholeAndPlansNoChange(t *testing.T) {
 			assert.Subset(t, after, before)
 			assert.True(t, stored.Manifest.Equal(h.resource().Manifest))
 
-			config, err := h.resourceType().encode(stored.block, tftypes.NewValue(tftypes.DynamicPseudoType, nil))
+			config, err := h.resourceType().encode(stored.block, plan.State{})
 			require.NoError(t, err)
 			planned, err := h.provider.PlanResourceChange(t.Context(),
 				&tfprotov6.PlanResourceChangeRequest{TypeName: h.typeName, PriorState: h.state, PriorPrivate: h.private, Config: config})

@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/plan"
 )
 
 // report gathers the diagnostics of one call.
@@ -23,8 +24,17 @@ type report struct {
 	diagnostics *[]*tfprotov6.Diagnostic
 	// failure is the summary of any error, such as "Cannot read Secret web/tls".
 	failure string
-	// redact takes secret values out of a message. It is nil until a write is known.
-	redact func(string) string
+	// subject is the object that the call is about, such as `Secret "tls"`. It may be empty.
+	subject string
+	// write is nil until one is known.
+	write *plan.Write
+}
+
+func (r *report) about(subject resource) *report {
+	if id := subject.ID(); id.Kind != "" && id.Name != "" {
+		r.subject = fmt.Sprintf("%s %q", id.Kind, id.Name)
+	}
+	return r
 }
 
 // argumentError is a mistake that Terraform shows at one of a block's arguments.
@@ -62,14 +72,11 @@ func guarded(diagnostics *[]*tfprotov6.Diagnostic, failure string, body func(*re
 }
 
 func (r *report) append(diagnostic *tfprotov6.Diagnostic) {
-	if r.redact != nil {
-		diagnostic.Detail = r.redact(diagnostic.Detail)
-	}
 	*r.diagnostics = append(*r.diagnostics, diagnostic)
 }
 
 func (r *report) fail(err error) {
-	diagnostic := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: r.failure, Detail: explain(err)}
+	diagnostic := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityError, Summary: r.failure, Detail: r.explain(err)}
 	if mistake := (argumentError{}); errors.As(err, &mistake) {
 		diagnostic.Attribute = attributePath(mistake.argument)
 	}
@@ -94,12 +101,21 @@ func (r *report) add(found diag.List) bool {
 		if len(path) > 0 {
 			diagnostic.Attribute = path.AttributePath(nil)
 		}
-		if d.Severity == diag.Warning { // Terraform shows only the first warning of each summary
-			diagnostic.Severity, diagnostic.Summary = tfprotov6.DiagnosticSeverityWarning, "Check "+cmp.Or(path.String(), "manifest")
+		if d.Severity == diag.Warning {
+			diagnostic.Severity, diagnostic.Summary = tfprotov6.DiagnosticSeverityWarning, r.summaryOf(d, path)
 		}
 		r.append(diagnostic)
 	}
 	return !found.HasErrors()
+}
+
+// summaryOf names the object in a warning about its values, since Terraform shows only the first warning of each summary.
+func (r *report) summaryOf(warning diag.Diagnostic, path diag.Path) string {
+	summary := "Check " + cmp.Or(path.String(), "manifest")
+	if r.subject != "" && (warning.Code == diag.CodeValue || warning.Code == diag.CodeImmutable || warning.Code == diag.CodeTerraform) {
+		summary += " of " + r.subject
+	}
+	return summary
 }
 
 func attributePath(name string) *tftypes.AttributePath {
@@ -107,9 +123,10 @@ func attributePath(name string) *tftypes.AttributePath {
 }
 
 // explain puts the cause of a failed request, or its cure, beside the client's words.
-func explain(err error) string {
+func (r *report) explain(err error) string {
 	var transport *url.Error
-	switch text := err.Error(); {
+	text := r.withoutValues(err)
+	switch {
 	case errors.Is(err, context.Canceled):
 		return "Interrupted: " + text
 	case apierrors.IsUnauthorized(err):
@@ -119,8 +136,12 @@ func explain(err error) string {
 	case apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict):
 		return text + "\n\nTo take these fields over, set force_conflicts in a field_manager block. " +
 			"To leave them to their owner, list them in computed_fields or remove them from the manifest."
-	case apierrors.IsInvalid(err) && (strings.Contains(text, "immutable") || strings.Contains(text, "Forbidden: ")):
-		return text + "\n\nIf the field cannot change in place, replace the object with -replace or replace_triggered_by, or see on_immutable."
+	case apierrors.IsInvalid(err) && (strings.Contains(err.Error(), "immutable") || strings.Contains(err.Error(), "Forbidden: ")):
+		text += "\n\nIf the field cannot change in place, replace the object with -replace or replace_triggered_by, or see on_immutable."
+		if r.write != nil && r.write.Loss() != "" {
+			text += " But " + r.write.Loss() + "."
+		}
+		return text
 	case errors.Is(err, context.DeadlineExceeded) || errors.As(err, &transport) && transport.Timeout():
 		return "Timed out: " + text
 	case transport != nil:
@@ -128,4 +149,14 @@ func explain(err error) string {
 	default:
 		return text
 	}
+}
+
+// withoutValues returns an error's text, with the object's values taken out of the server's part of it.
+func (r *report) withoutValues(err error) string {
+	var status apierrors.APIStatus
+	if r.write == nil || !errors.As(err, &status) {
+		return err.Error()
+	}
+	message := status.Status().Message
+	return strings.Replace(err.Error(), message, r.write.Redact(message), 1)
 }

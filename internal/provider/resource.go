@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/provider/kube"
 	"github.com/morphcheck/morphcheck/plan"
 )
@@ -48,10 +51,16 @@ const patchManager = "field_manager_name"
 
 func (t *resourceType) decode(encoded *tfprotov6.DynamicValue, private []byte) (resource, error) {
 	value, err := encoded.Unmarshal(t.valueType)
+	return t.resourceOf(value, private), err
+}
+
+func (t *resourceType) resourceOf(value tftypes.Value, private []byte) resource {
 	block := attributesOf(value)
 	manager := block.block("field_manager")
 	state := plan.State{
 		Manifest: block["manifest"], Object: block["object"], Private: private, Patch: t.isPatch,
+		Summary:    plan.Summary{Name: block["name"], Namespace: block["namespace"], UID: block["uid"], Status: block["status"]},
+		OwnManager: !t.isPatch, GuardCreate: true, ForceDestroy: block.flag("force_destroy"),
 		ComputedFields: block.texts("computed_fields"), SensitiveFields: block.texts("sensitive_fields"), ObjectFields: block.texts("object_fields"),
 		WriteOnly: block["manifest_wo"], WriteOnlyVersion: block.number("manifest_wo_version"),
 		FieldManager: cmp.Or(block.text(patchManager), manager.text("name")), ForceConflicts: manager.flag("force_conflicts"),
@@ -62,12 +71,14 @@ func (t *resourceType) decode(encoded *tfprotov6.DynamicValue, private []byte) (
 	if block.known("on_immutable", "on_destroy") && block.text("on_destroy") != "keep" {
 		state.OnImmutable = cmp.Or(block.text("on_immutable"), "auto")
 	}
-	return resource{State: state, block: block}, err
+	return resource{State: state, block: block}
 }
 
-// encode returns a block with another object attribute, and without what is write-only.
-func (t *resourceType) encode(block attributes, object tftypes.Value) (*tfprotov6.DynamicValue, error) {
-	return encodeBlock(t.schema, t.valueType, block.with("object", object))
+// encode returns a block with the computed attributes of a state, and without what is write-only.
+func (t *resourceType) encode(block attributes, state plan.State) (*tfprotov6.DynamicValue, error) {
+	block = block.with("object", state.Object)
+	block["name"], block["namespace"], block["uid"], block["status"] = state.Summary.Name, state.Summary.Namespace, state.Summary.UID, state.Summary.Status
+	return encodeBlock(t.schema, t.valueType, block)
 }
 
 func (t *resourceType) absent() (*tfprotov6.DynamicValue, error) {
@@ -77,7 +88,19 @@ func (t *resourceType) absent() (*tfprotov6.DynamicValue, error) {
 
 func (r resource) exists() bool { return len(r.block) > 0 }
 
-func (r resource) id() kube.ID { return kube.ID(r.ID()) }
+func (r resource) keepsObject() bool { return r.block.text("on_destroy") == "keep" }
+
+// place returns the resource's object as package kube takes it.
+func (r resource) place() (apiVersion string, _ object.ID) {
+	id := r.ID()
+	return id.APIVersion, object.NewID(id.APIVersion, id.Kind, id.Namespace, id.Name, kinds.UnknownScope)
+}
+
+// find returns a resource's object, or nil if it is gone.
+func (r *run) find(ctx context.Context, of resource) (*kube.Object, map[string]any, error) {
+	apiVersion, id := of.place()
+	return r.client.Find(ctx, apiVersion, id)
+}
 
 func (r resource) cannot(verb string) string {
 	if id := r.ID(); id.Kind != "" && id.Name != "" {

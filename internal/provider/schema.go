@@ -87,12 +87,17 @@ func resourceSchema(description string, own []*attribute, manager ...*attribute)
 	return &tfprotov6.Schema{Version: 1, Block: &tfprotov6.SchemaBlock{
 		Description: description,
 		Attributes: append(own,
-			computed("object", tftypes.DynamicPseudoType, "The object as the server has it, less managedFields and a Secret's values."),
+			computed("name", text, "The object's name."),
+			computed("namespace", text, "Its namespace, or null if its kind has none."),
+			computed("uid", text, "Its uid."),
+			computed("status", tftypes.DynamicPseudoType, "Its status, or null."),
+			computedSecret("object", tftypes.DynamicPseudoType, "The object as the server has it, less managedFields and a Secret's values."),
 			&attribute{Name: "manifest_wo", Type: tftypes.DynamicPseudoType, Optional: true, WriteOnly: true, Sensitive: true,
-				Description: "Fields that are merged into manifest on every write, and are in no plan, state or message. They are not drift."},
+				Description: "Fields that are merged into manifest, and are in no plan, state or message. They are sent on create, " +
+					"when manifest_wo_version changes, and where the object lacks one. They are not drift."},
 			optional("manifest_wo_version", tftypes.Number, "Change it to send manifest_wo anew."),
 			optional("computed_fields", textList, "Paths of fields whose values others may change."),
-			optional("sensitive_fields", textList, "Paths of fields to keep out of object and out of messages."),
+			optional("sensitive_fields", textList, "Paths of fields to keep out of object and status."),
 			optional("object_fields", textList, "Limits object to these paths, its identity and its uid. Drift is still found everywhere.")),
 		BlockTypes: []*tfprotov6.SchemaNestedBlock{
 			block("field_manager", 1, "Who owns the manifest's fields.",
@@ -114,13 +119,14 @@ func manifestSchema() *tfprotov6.Schema {
 		optional("on_immutable", text, `What a change that the server refuses in place leads to: "replace", "fail", or "auto" (the default), `+
 			"which replaces a built-in kind unless that loses data or an address."),
 		optional("on_destroy", text, `"delete" (the default), or "keep", which leaves the object in the cluster.`),
+		optional("force_destroy", tftypes.Bool, "Delete a CRD though it has objects, and those with it. Apply it before the destroy or the replacement."),
 		optional("delete_cascade", text, `What becomes of a deleted object's dependents: they go after it with "background" (the default), `+
 			`before it with "foreground", and stay with "orphan".`),
-	}, optional("name", text, `The field manager. The default is "Terraform".`))
+	}, optional("name", text, "The field manager. By default, each resource has one of its own."))
 }
 
 func patchSchema() *tfprotov6.Schema {
-	return resourceSchema("Some fields of an object that someone else owns. Destroy takes only those fields away.", []*attribute{
+	return resourceSchema("Some fields of an object that someone else owns. Destroy puts back what was there before.", []*attribute{
 		required("manifest", tftypes.DynamicPseudoType, "The fields, with the apiVersion, kind, name and namespace of an object that exists."),
 		computed(patchManager, tftypes.String, "The patch's own field manager, which is made when it is created."),
 	})
@@ -136,8 +142,8 @@ func dataSchema(description string, own []*attribute, blocks ...*tfprotov6.Schem
 	}}
 }
 
-func objectSchema() *tfprotov6.Schema {
-	return dataSchema("Reads one object, typed by its kind's schema.", []*attribute{
+func objectSchema(description string) *tfprotov6.Schema {
+	return dataSchema(description, []*attribute{
 		required("name", tftypes.String, "The object's name."),
 		optional("namespace", tftypes.String, `Its namespace, if its kind has one. The default is "default".`),
 		computed("object", tftypes.DynamicPseudoType, "The object, less managedFields and a Secret's values."),

@@ -1,5 +1,5 @@
 // Package provider is terraform-provider-morph. It speaks Terraform's protocol for a
-// table of resources, data sources and functions, asks package plan for every
+// table of resources, data sources, ephemeral resources and functions, asks package plan for every
 // decision, and carries it out through package kube.
 package provider
 
@@ -20,6 +20,7 @@ type server struct {
 	unsupported
 	resources   map[string]*resourceType
 	dataSources map[string]*dataSource
+	ephemerals  map[string]*dataSource
 	validator   plan.Validator
 	limits      limits
 	// run is set by ConfigureProvider, before any call that reads it.
@@ -33,7 +34,8 @@ type limits struct {
 	dependency time.Duration
 	// publication is how long a server may take to put a changed CRD into effect.
 	publication time.Duration
-	// vacancy is how long a create waits for this apply to delete the object that has its name.
+	// vacancy is how long a create waits for this apply to delete the object that has its name,
+	// and a CRD's delete for those of its objects.
 	vacancy time.Duration
 	// release is how long a plan waits to learn the cluster's release.
 	release time.Duration
@@ -47,8 +49,11 @@ func New() tfprotov6.ProviderServer {
 			"morph_patch":    newResourceType(patchSchema(), true),
 		},
 		dataSources: map[string]*dataSource{
-			"morph_object":  {objectSchema(), (*reading).object},
+			"morph_object":  {objectSchema("Reads one object, typed by its kind's schema."), (*reading).object},
 			"morph_objects": {objectsSchema(), (*reading).objects},
+		},
+		ephemerals: map[string]*dataSource{
+			"morph_object": {objectSchema("Reads one object, such as a Secret for manifest_wo or for another provider, and keeps it out of the plan and the state."), (*reading).object},
 		},
 		validator: validate.New(),
 		limits:    limits{request: time.Minute, dependency: time.Minute, publication: 5 * time.Second, vacancy: 30 * time.Second, release: 10 * time.Second},
@@ -56,7 +61,7 @@ func New() tfprotov6.ProviderServer {
 }
 
 func capabilities() *tfprotov6.ServerCapabilities {
-	return &tfprotov6.ServerCapabilities{GetProviderSchemaOptional: true, MoveResourceState: true}
+	return &tfprotov6.ServerCapabilities{GetProviderSchemaOptional: true, MoveResourceState: true, PlanDestroy: true}
 }
 
 func (s *server) GetMetadata(context.Context, *tfprotov6.GetMetadataRequest) (*tfprotov6.GetMetadataResponse, error) {
@@ -67,6 +72,9 @@ func (s *server) GetMetadata(context.Context, *tfprotov6.GetMetadataRequest) (*t
 	for _, name := range slices.Sorted(maps.Keys(s.dataSources)) {
 		resp.DataSources = append(resp.DataSources, tfprotov6.DataSourceMetadata{TypeName: name})
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.ephemerals)) {
+		resp.EphemeralResources = append(resp.EphemeralResources, tfprotov6.EphemeralResourceMetadata{TypeName: name})
+	}
 	for _, name := range slices.Sorted(maps.Keys(functions())) {
 		resp.Functions = append(resp.Functions, tfprotov6.FunctionMetadata{Name: name})
 	}
@@ -75,12 +83,15 @@ func (s *server) GetMetadata(context.Context, *tfprotov6.GetMetadataRequest) (*t
 
 func (s *server) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
 	resp := &tfprotov6.GetProviderSchemaResponse{ServerCapabilities: capabilities(), Provider: providerSchema(), Functions: functionSignatures(),
-		ResourceSchemas: map[string]*tfprotov6.Schema{}, DataSourceSchemas: map[string]*tfprotov6.Schema{}}
+		ResourceSchemas: map[string]*tfprotov6.Schema{}, DataSourceSchemas: map[string]*tfprotov6.Schema{}, EphemeralResourceSchemas: map[string]*tfprotov6.Schema{}}
 	for name, t := range s.resources {
 		resp.ResourceSchemas[name] = t.schema
 	}
 	for name, source := range s.dataSources {
 		resp.DataSourceSchemas[name] = source.schema
+	}
+	for name, source := range s.ephemerals {
+		resp.EphemeralResourceSchemas[name] = source.schema
 	}
 	return resp, nil
 }
@@ -100,21 +111,5 @@ func (unsupported) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetRes
 }
 
 func (unsupported) UpgradeResourceIdentity(context.Context, *tfprotov6.UpgradeResourceIdentityRequest) (*tfprotov6.UpgradeResourceIdentityResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) ValidateEphemeralResourceConfig(context.Context, *tfprotov6.ValidateEphemeralResourceConfigRequest) (*tfprotov6.ValidateEphemeralResourceConfigResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) OpenEphemeralResource(context.Context, *tfprotov6.OpenEphemeralResourceRequest) (*tfprotov6.OpenEphemeralResourceResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) RenewEphemeralResource(context.Context, *tfprotov6.RenewEphemeralResourceRequest) (*tfprotov6.RenewEphemeralResourceResponse, error) {
-	return nil, errUnsupported
-}
-
-func (unsupported) CloseEphemeralResource(context.Context, *tfprotov6.CloseEphemeralResourceRequest) (*tfprotov6.CloseEphemeralResourceResponse, error) {
 	return nil, errUnsupported
 }

@@ -20,12 +20,14 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 			return err
 		}
 		r.failure = prior.cannot("read")
-		_, live, err := s.client.Find(ctx, prior.id())
+		_, live, err := s.find(ctx, prior)
 		switch {
 		case errors.Is(err, errClusterUnknown) && !prior.Manifest.IsNull():
 			// An error would block the very apply that makes the settings known.
 			r.warn("Not refreshed", "The plan relies on the stored state, because "+errClusterUnknown.Error()+".")
-			return nil
+			unseen, err := plan.Unseen(prior.State)
+			resp.Private = unseen.Private
+			return err
 		case err != nil:
 			return err
 		case live == nil:
@@ -37,7 +39,7 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 			return err
 		}
 		resp.Private = state.Private
-		resp.NewState, err = t.encode(prior.block.with("manifest", state.Manifest), state.Object)
+		resp.NewState, err = t.encode(prior.block.with("manifest", state.Manifest), state)
 		return err
 	})
 	return resp, nil
@@ -53,7 +55,7 @@ func (s *server) ImportResourceState(_ context.Context, req *tfprotov6.ImportRes
 		if err != nil {
 			return err
 		}
-		encoded, err := t.encode(nil, state.Object)
+		encoded, err := t.encode(nil, state)
 		resp.ImportedResources = []*tfprotov6.ImportedResource{{TypeName: req.TypeName, State: encoded}}
 		return err
 	})
@@ -90,6 +92,7 @@ func (t *resourceType) restored(state tftypes.Value, err error) (*tfprotov6.Dyna
 	if err != nil {
 		return nil, err
 	}
-	block := attributesOf(state)
-	return t.encode(block, block["object"])
+	stored := t.resourceOf(state, nil)
+	stored.Summary = stored.Summarize()
+	return t.encode(stored.block, stored.State)
 }

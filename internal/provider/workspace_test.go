@@ -33,6 +33,8 @@ type workspace struct {
 	dir, kubeconfig string
 	// settings is the provider block.
 	settings map[string]any
+	// hidden are texts that no message may hold.
+	hidden []string
 }
 
 func newWorkspace(t *testing.T, plugins, kubeconfig, files string) *workspace {
@@ -133,6 +135,7 @@ func (w *workspace) try(verb string, args ...string) outcome {
 		}
 	}
 	require.NotContains(w, result.errors, "This is a bug")
+	w.requireHidden(result.errors + result.warnings)
 	return result
 }
 

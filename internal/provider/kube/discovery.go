@@ -52,6 +52,13 @@ func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (*Resour
 	return nil, fmt.Errorf("%w: %s in %s", ErrNotServed, kind, apiVersion)
 }
 
+// Serves asks the cluster anew whether it has a kind in a version. In doubt, it says yes.
+func (c *Client) Serves(ctx context.Context, apiVersion, kind string) bool {
+	c.mappers.forget(apiVersion)
+	_, err := c.Resource(ctx, apiVersion, kind)
+	return !errors.Is(err, ErrNotServed)
+}
+
 func (c *Client) discover(ctx context.Context, version schema.GroupVersion) (meta.RESTMapper, error) {
 	var list *metav1.APIResourceList
 	err := c.retry(ctx, func(a *attempt) (err error) {

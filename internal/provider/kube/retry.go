@@ -48,9 +48,9 @@ func (b networkBody) Read(buffer []byte) (int, error) {
 // IsNetworkError reports whether a request got no whole answer.
 func IsNetworkError(err error) bool { return errors.As(err, new(networkError)) }
 
-// MayPass reports whether the same request may succeed later. A refusal, a bad
+// Retryable reports whether the same request may succeed later. A refusal, a bad
 // certificate and bad credentials do not pass.
-func MayPass(err error) bool {
+func Retryable(err error) bool {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
 		switch code := status.Status().Code; {
@@ -73,16 +73,23 @@ func MayPass(err error) bool {
 	return IsNetworkError(err)
 }
 
+const goneVersion = "convert CR to an invalid group/version"
+
 // isRefusal knows the refusals that come with the code 500. They have no reason or cause to tell them by.
 func isRefusal(message string) bool {
 	return strings.Contains(message, "failed to create typed ") || strings.Contains(message, "failed to convert new object") ||
-		strings.Contains(message, "denied the request")
+		strings.Contains(message, "denied the request") || strings.Contains(message, goneVersion)
 }
 
 // IsUndeclaredField reports whether the server refused a write for a field that its schema lacks.
-func IsUndeclaredField(err error) bool {
+func IsUndeclaredField(err error) bool { return says(err, "field not declared in schema") }
+
+// IsGoneVersion reports whether the server refused a write because managedFields name a version that the CRD has dropped.
+func IsGoneVersion(err error) bool { return says(err, goneVersion) }
+
+func says(err error, words string) bool {
 	var status apierrors.APIStatus
-	return errors.As(err, &status) && strings.Contains(status.Status().Message, "field not declared in schema")
+	return errors.As(err, &status) && strings.Contains(status.Status().Message, words)
 }
 
 func isUnreachable(err error) bool {
@@ -113,7 +120,7 @@ func (c *Client) retry(ctx context.Context, try func(*attempt) error) error {
 			return false, ctx.Err() // the fault before says more
 		}
 		since := c.failingSince(start, err)
-		if last = err; !MayPass(err) || ctx.Err() != nil || isUnreachable(err) && ctx.Value(ifReachableKey{}) != nil {
+		if last = err; !Retryable(err) || ctx.Err() != nil || isUnreachable(err) && ctx.Value(ifReachableKey{}) != nil {
 			return true, nil
 		}
 		left, asked := c.limits.Retry-time.Since(since), delayAskedFor(a.retryAfter, err)

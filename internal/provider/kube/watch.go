@@ -57,13 +57,13 @@ func (f *follower) step(ctx context.Context) {
 	}
 	live, err := f.Get(ctx)
 	if err != nil {
-		if !MayPass(err) || ctx.Err() != nil {
+		if !Retryable(err) || ctx.Err() != nil {
 			f.err = err
 		}
 		return
 	}
 	resume := "" // the object's own version may be too old to watch from
-	if MayPass(failure) {
+	if Retryable(failure) {
 		if resume = f.version; live == nil && resume != "" {
 			_ = f.client.retry(ctx, f.watch) // only the watch still knows how it ended
 		}
@@ -77,8 +77,8 @@ func (f *follower) step(ctx context.Context) {
 var errWatchFailed = errors.New("the watch failed")
 
 func (f *follower) watch(a *attempt) error {
-	stream, err := f.Resource.request(a, http.MethodGet, f.namespace).Param("watch", "true").Param("resourceVersion", f.version).
-		Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", f.name).String()).Param("timeoutSeconds", watchSeconds).Stream(a.ctx)
+	stream, err := f.Resource.request(a, http.MethodGet, f.ID.Namespace).Param("watch", "true").Param("resourceVersion", f.version).
+		Param("fieldSelector", fields.OneTermEqualSelector("metadata.name", f.ID.Name).String()).Param("timeoutSeconds", watchSeconds).Stream(a.ctx)
 	if err != nil {
 		return err
 	}

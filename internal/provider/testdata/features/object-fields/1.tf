@@ -20,5 +20,5 @@ resource "kubernetes_manifest" "this" {
 }
 
 output "keys" {
-  value = [keys(morph_manifest.this.object.metadata), keys(morph_manifest.this.object.spec)]
+  value = [for part in ["metadata", "spec"] : keys(nonsensitive(morph_manifest.this.object[part]))]
 }

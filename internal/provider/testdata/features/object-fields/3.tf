@@ -14,5 +14,5 @@ resource "kubernetes_manifest" "this" {
 }
 
 output "replicas" {
-  value = morph_manifest.this.object.spec.replicas
+  value = nonsensitive(morph_manifest.this.object.spec.replicas)
 }

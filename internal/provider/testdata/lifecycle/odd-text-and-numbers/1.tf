@@ -22,5 +22,5 @@ resource "kubernetes_manifest" "this" {
 }
 
 output "third" {
-  value = kubernetes_manifest.this.object.spec.third
+  value = nonsensitive(kubernetes_manifest.this.object.spec.third)
 }

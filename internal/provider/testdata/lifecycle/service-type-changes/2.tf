@@ -8,5 +8,5 @@ resource "kubernetes_manifest" "this" {
 }
 
 output "object" {
-  value = kubernetes_manifest.this.object
+  value = nonsensitive(kubernetes_manifest.this.object)
 }
