@@ -132,6 +132,9 @@ func (r *Run) report(result *Result, resource *render.Resource, found diag.List)
 		if diagnostic.Code == diag.CodeUnknownField && diagnostic.Help == "" && result.Schema != nil {
 			diagnostic.Help = r.fieldHelp(result.Schema, diagnostic)
 		}
+		if resource.Spell != nil {
+			diagnostic = resource.Spell(diagnostic)
+		}
 		diagnostic.Path = WithShortKeys(diagnostic.Path)
 		result.Diagnostics = append(result.Diagnostics, Diagnostic{Diagnostic: diagnostic, Excerpt: lines.Excerpt(diagnostic.Position)})
 	}

@@ -45,6 +45,8 @@ type Resource struct {
 	Found diag.List
 	// Decide, if set, gives the verdict in place of one call of judge on Value.
 	Decide func(judge Judge) Verdict
+	// Spell, if set, words a diagnostic as the resource is written. It comes last, since filters and comments take the API's path.
+	Spell func(diag.Diagnostic) diag.Diagnostic
 	// WarnIfRepeated asks for a warning if an earlier resource of the file is the same object.
 	WarnIfRepeated bool
 	// IsPatch is set if Value holds only some fields of an object, and so stands for none.

@@ -42,11 +42,11 @@ func Planned(document *tree.Value) *Root {
 	return newRoot("", manifests.Planned(document))
 }
 
-// A Baseline is a root module evaluated again, on first use, with doubtful values
-// unknown. An error that it lacks rests on such a value.
+// A Baseline is a root module evaluated again, on first use, with the values of some
+// variables unknown. An error that it lacks rests on such a value.
 type Baseline struct {
-	// Doubt names those values in a message.
-	Doubt string
+	// Condition says in a message when such an error holds.
+	Condition string
 
 	once     sync.Once
 	evaluate func() []*manifests.Resource
@@ -57,8 +57,8 @@ type Baseline struct {
 	objects   manifests.Objects
 }
 
-func newBaseline(doubt string, evaluate func() []*manifests.Resource) *Baseline {
-	return &Baseline{Doubt: doubt, evaluate: evaluate}
+func newBaseline(condition string, evaluate func() []*manifests.Resource) *Baseline {
+	return &Baseline{Condition: condition, evaluate: evaluate}
 }
 
 func (b *Baseline) load() {
@@ -79,11 +79,11 @@ func (b *Baseline) Block(address string) ([]*manifests.Resource, bool) {
 	return resources, !b.cutShort || len(resources) > 0 && !resources[len(resources)-1].PastLimit
 }
 
-// BaselineOf returns nil if a resource can rest on no value that is in doubt. A
+// BaselineOf returns nil if a resource can rest on no value that may be a placeholder. A
 // default is often a placeholder, and so is any value for a block that is switched off.
 func (r *Root) BaselineOf(resource *manifests.Resource) *Baseline {
 	switch {
-	case resource.Firm:
+	case resource.Unavoidable:
 		return nil
 	case resource.Absent:
 		return r.withoutVariables
@@ -105,7 +105,7 @@ func (r *Root) Duplicate(resource *manifests.Resource, scope kinds.Scope) *diag.
 		}
 	}
 	if !baseline.cutShort {
-		found.Severity, found.Message = diag.Warning, found.Message+" ("+baseline.Doubt+")"
+		found.Severity, found.Message = diag.Warning, found.Message+" ("+baseline.Condition+")"
 	}
 	return found
 }

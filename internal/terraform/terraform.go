@@ -87,7 +87,7 @@ func (l *Loader) markCalled(m *config.Module, called map[*config.Module]bool) {
 
 func (l *Loader) evaluate(m *config.Module, visited map[*config.Module]bool) *Root {
 	code, budget := modules.Root{Loader: l.code, Module: m, Assignments: l.code.AssignmentsOf(m, l.given)}, limits.NewBudget()
-	resources, outcome := resourcesOf(code, budget, modules.NoDoubt)
+	resources, outcome := resourcesOf(code, budget, modules.NoVariables)
 	for module := range outcome.Visited {
 		visited[module] = true
 	}
@@ -98,11 +98,11 @@ func (l *Loader) evaluate(m *config.Module, visited map[*config.Module]bool) *Ro
 		}
 	}
 	root := newRoot(m.Dir, resources)
-	again := func(doubt modules.Doubt, wording string) *Baseline {
+	again := func(unknowns modules.Unknowns, wording string) *Baseline {
 		return newBaseline(wording, func() []*manifests.Resource {
 			l.mutex.Lock()
 			defer l.mutex.Unlock()
-			resources, _ := resourcesOf(code, budget.Remainder(), doubt)
+			resources, _ := resourcesOf(code, budget.Remainder(), unknowns)
 			return resources
 		})
 	}
@@ -114,13 +114,13 @@ func (l *Loader) evaluate(m *config.Module, visited map[*config.Module]bool) *Ro
 	return root
 }
 
-func resourcesOf(code modules.Root, budget *limits.Budget, doubt modules.Doubt) ([]*manifests.Resource, modules.Outcome) {
+func resourcesOf(code modules.Root, budget *limits.Budget, unknowns modules.Unknowns) ([]*manifests.Resource, modules.Outcome) {
 	var (
 		reader    manifests.Reader
 		resources []*manifests.Resource
 		reported  = map[diag.Position]bool{}
 	)
-	outcome := code.Evaluate(budget, doubt, func(instance *modules.Instance) bool {
+	outcome := code.Evaluate(budget, unknowns, func(instance *modules.Instance) bool {
 		resource := reader.Instance(instance)
 		isNews := instance.Block.Kind != config.Local
 		for _, found := range resource.Diagnostics {

@@ -48,8 +48,8 @@ type decider struct {
 func (d decider) decide() render.Verdict {
 	resource := d.resource
 	verdict := render.Verdict{APIVersion: resource.APIVersion, Kind: resource.Kind, Skip: render.Unknown}
-	if flood := d.flood(); flood != nil {
-		verdict.Reason, verdict.Diagnostics = flood.Message, diag.List{*flood}
+	if excess := d.tooManyFindings(); excess != nil {
+		verdict.Reason, verdict.Diagnostics = excess.Message, diag.List{*excess}
 		return verdict
 	}
 	found := slices.Clone(resource.Diagnostics)
@@ -57,6 +57,9 @@ func (d decider) decide() render.Verdict {
 	for i, value := range resource.Values {
 		variant := d.judgeAgainstBase(value, i)
 		for _, diagnostic := range variant.Diagnostics {
+			if resource.Tolerates(diagnostic.Code) {
+				diagnostic.Severity = diag.Warning
+			}
 			if first, repeated := seen[keyOf(diagnostic)]; !repeated || first == i {
 				seen[keyOf(diagnostic)], found = i, append(found, diagnostic)
 			}
@@ -65,16 +68,16 @@ func (d decider) decide() render.Verdict {
 			verdict = variant
 		}
 	}
-	for i, diagnostic := range found {
-		if resource.Tolerates(diagnostic.Code) {
-			found[i].Severity = diag.Warning
-		}
-	}
-	verdict.Diagnostics = d.warnIfDoubtful(verdict, found)
+	verdict.Diagnostics = d.warnIfAvoidable(verdict, found)
 	if duplicate := d.root.Duplicate(resource, scopeOf(verdict)); duplicate != nil {
 		verdict.Diagnostics = append(verdict.Diagnostics, *duplicate)
 	}
-	if verdict.Skip == render.Unknown {
+	switch {
+	case resource.Unread != "" && verdict.Schema != nil && !verdict.Diagnostics.HasErrors():
+		verdict.Schema, verdict.Skip, verdict.Reason = nil, render.Unknown, resource.Unread
+	case resource.Type != nil && resource.Type.Edits && verdict.Skip == render.NoSchema: // it needs no CRD to be right
+		verdict.Diagnostics = resource.Diagnostics
+	case verdict.Skip == render.Unknown:
 		verdict.Reason = cmp.Or(resource.Reason, verdict.Reason, "it has no usable manifest with the values at hand")
 	}
 	return verdict

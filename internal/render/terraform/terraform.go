@@ -37,8 +37,8 @@ type Input struct {
 	instances map[*render.File][]instance
 	// broken holds the syntax error of a file of code or of variables.
 	broken map[*render.File]diag.Diagnostic
-	// firmErrors maps a firmQuestion to a func() map[errorKey]bool.
-	firmErrors sync.Map
+	// unavoidableErrors maps a baselineQuestion to a func() map[errorKey]bool.
+	unavoidableErrors sync.Map
 	// seenLines maps a line to the *sync.Once that has looked for a Secret on it.
 	seenLines sync.Map
 }
@@ -77,7 +77,7 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 		samples := samplesOf(root.Resources)
 		for _, resource := range root.Resources {
 			for _, value := range resource.Values {
-				if !resource.Client.Partial && schemas.AddValue(value) {
+				if !resource.IsPatch() && schemas.AddValue(value) {
 					crdFiles[value.Get("kind").Pos().Position().File] = true
 				}
 				if resource.Sensitive {
@@ -185,6 +185,7 @@ func (in *Input) unparsed(problem diag.Diagnostic) render.Resource {
 
 func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
 	return render.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Value: each.resource.Stored(), Lines: lines,
+		Spell:    each.resource.Speller(),
 		Excerpts: func() *source.Lines { return excerptsOf(each.resource, lines) },
 		Decide: func(judge render.Judge) render.Verdict {
 			verdict := decider{in, each, judge}.decide()

@@ -42,6 +42,8 @@ type Block struct {
 	Pos  tree.Pos
 	// Attributes lack those that only a provider has a use for. A local has "value".
 	Attributes map[string]hclsyntax.Expression
+	// Body is set for a resource of which all that is written may reach a cluster.
+	Body *Body
 	// Effects are the expressions in it, at any depth, that read a file or call sensitive.
 	Effects []hclsyntax.Expression
 	// Secrets are the expressions that a provider takes for secret.
@@ -74,6 +76,9 @@ func (b *Block) HoldsManifest() bool {
 	return holds
 }
 
+// ReachesCluster reports whether the block is a resource that makes or changes objects.
+func (b *Block) ReachesCluster() bool { return b.Body != nil || b.HoldsManifest() }
+
 // IsLocalData reports whether the block gives text that needs nothing but its arguments and local files.
 func (b *Block) IsLocalData() bool {
 	if b.Kind != Data && b.Kind != Resource {
@@ -87,7 +92,9 @@ func (b *Block) IsLocalData() bool {
 }
 
 // IsOpaque reports whether only a provider can tell the block's attributes.
-func (b *Block) IsOpaque() bool { return (b.Kind == Resource || b.Kind == Data) && !b.IsLocalData() }
+func (b *Block) IsOpaque() bool {
+	return (b.Kind == Resource || b.Kind == Data) && !b.IsLocalData() && !b.ReachesCluster()
+}
 
 // Repetition returns which of for_each, count and Enabled decides the block's instances, or "".
 func (b *Block) Repetition() string {
@@ -128,7 +135,7 @@ func (b *Block) takesSecret(argument string) bool {
 }
 
 func (b *Block) countNodes() (nodes int) {
-	for _, expr := range slices.AppendSeq(slices.Concat(b.Effects, b.Secrets), maps.Values(b.Attributes)) {
+	for _, expr := range slices.AppendSeq(slices.Concat(b.Effects, b.Secrets, b.Body.expressions()), maps.Values(b.Attributes)) {
 		_ = hclsyntax.VisitAll(expr, func(hclsyntax.Node) hcl.Diagnostics {
 			nodes++
 			return nil

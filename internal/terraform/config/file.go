@@ -157,7 +157,10 @@ func (r fileReader) locals(parsed *hcl.Block, hasEffects bool) []*Block {
 func (r fileReader) block(parsed *hcl.Block, hasEffects bool) *Block {
 	b := &Block{Name: blockName(parsed), Kind: Kind(parsed.Type), Labels: parsed.Labels, File: r.file.Absolute,
 		Pos: r.parser.Pos(parsed.DefRange), Attributes: map[string]hclsyntax.Expression{}}
-	keepsAll := !b.IsOpaque() || b.HoldsManifest()
+	if b.Kind == Resource && HasBody(b.Labels[0]) {
+		b.Body = r.resourceBody(parsed)
+	}
+	keepsAll := !b.IsOpaque()
 	for _, attribute := range attributesOf(parsed.Body) {
 		expr := r.parser.Native(r.file, attribute.Expr, b.Kind != Variable)
 		if keepsAll || slices.Contains(repetitions[:], attribute.Name) {

@@ -153,6 +153,9 @@ func (l *Loader) override(m *Module, b *Block) {
 	}
 	l.hideDefault(base)
 	maps.Copy(base.Attributes, b.Attributes)
+	if base.Body != nil {
+		base.Body.override(b.Body)
+	}
 	base.Effects, base.Secrets = append(base.Effects, b.Effects...), append(base.Secrets, b.Secrets...)
 	base.typeExpr = cmp.Or(b.typeExpr, base.typeExpr)
 }

@@ -100,7 +100,7 @@ func (m *Module) referencesOf(name string) []string {
 	if b := m.Named[name]; !found && b != nil && !b.IsOpaque() && b.Kind != Variable {
 		arguments := maps.Clone(b.Attributes)
 		delete(arguments, "depends_on")
-		names = referencesIn(slices.Collect(maps.Values(arguments))...)
+		names = referencesIn(slices.AppendSeq(b.Body.expressions(), maps.Values(arguments))...)
 		m.references[name] = names
 	}
 	return names

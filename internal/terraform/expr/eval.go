@@ -250,17 +250,17 @@ func (f frame) splat(source *partial.Value, each hclsyntax.Expression, pos tree.
 
 func (f frame) object(expr *hclsyntax.ObjectConsExpr, pos tree.Pos) *partial.Value {
 	fields := make([]partial.Field, len(expr.Items))
-	var doubtful []*partial.Value // keys that are no plain text, and values that a later key may replace
+	var fallible []*partial.Value // keys that are no plain text, and values that a later key may replace
 	for i, item := range expr.Items {
 		key, v := f.key(item.KeyExpr), f.eval(item.ValueExpr)
 		if key.IsPastLimit() || v.IsPastLimit() {
 			return partial.UnknownFrom(pos, key, v)
 		}
 		if fields[i] = partial.NewField("", f.pos(item.KeyExpr.Range()), v).KeyedBy(key); !key.IsText() || v.HasFailed() {
-			doubtful = append(doubtful, key, v)
+			fallible = append(fallible, key, v)
 		}
 	}
-	return partial.Object(withOverrides(fields), pos).FailingWith(doubtful...)
+	return partial.Object(withOverrides(fields), pos).FailingWith(fallible...)
 }
 
 func (f frame) key(expr hclsyntax.Expression) *partial.Value {

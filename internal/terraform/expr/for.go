@@ -55,14 +55,14 @@ func (f frame) forExpr(expr *hclsyntax.ForExpr, pos tree.Pos) *partial.Value {
 }
 
 func (l *loop) iterate(entry partial.Entry) (result partial.Field, kept bool) {
-	inner, doubt := l.with(l.expr.ValVar, entry.Value), l.collection.Cause()
+	inner, unknowns := l.with(l.expr.ValVar, entry.Value), l.collection.Cause()
 	if l.expr.KeyVar != "" {
 		inner = inner.with(l.expr.KeyVar, entry.Key)
 	}
 	if l.expr.CondExpr != nil {
 		condition := inner.condition(l.expr.CondExpr)
 		if l.note(condition, entry); condition.Kind() != tree.Bool {
-			entry.Uncertain, doubt = true, condition.Cause()
+			entry.Uncertain, unknowns = true, condition.Cause()
 		} else if !condition.IsTrue() {
 			return partial.Field{}, false
 		}
@@ -74,7 +74,7 @@ func (l *loop) iterate(entry partial.Entry) (result partial.Field, kept bool) {
 		result = partial.Field{Pos: key.Pos(), Value: result.Value}.KeyedBy(key)
 	}
 	if entry.Uncertain && !result.Value.IsPastLimit() {
-		result.Value = partial.Optional(result.Value.Pos(), doubt, result.Value).AsFallible()
+		result.Value = partial.Optional(result.Value.Pos(), unknowns, result.Value).AsFallible()
 	}
 	return result, true
 }

@@ -5,14 +5,14 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/server/stored"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 )
 
 // A claim says which object a resource makes, and what it does if that exists.
 type claim struct {
 	// The name and the namespace are symbols, so that one unknown equals itself. "" equals nothing.
-	cluster, group, kind, namespace, name string
+	cluster, apiVersion, kind, namespace, name string
 
 	isPatch, refusesExisting, adopts bool
 	// exists is set if a plan or a state has the object already.
@@ -33,15 +33,16 @@ func (c *claim) identify(manifest *partial.Value) {
 		return ""
 	}
 	if apiVersion := manifest.TextAt("apiVersion"); apiVersion != "" {
-		c.group, _ = kinds.SplitAPIVersion(apiVersion)
-		c.kind, c.namespace, c.name = manifest.TextAt("kind"), symbol("namespace", stored.DefaultNamespace), symbol("name", "")
+		c.apiVersion, c.kind = apiVersion, manifest.TextAt("kind")
+		c.namespace, c.name = symbol("namespace", object.DefaultNamespace), symbol("name", "")
 	}
 }
 
 func (c *claim) isExclusive() bool { return c.refusesExisting && !c.adopts }
 
 type objectKey struct {
-	cluster, group, kind, namespace, name string
+	cluster string
+	id      object.ID
 	// exclusive sets apart the resources that fail if their object exists.
 	exclusive bool
 }
@@ -49,11 +50,8 @@ type objectKey struct {
 // key returns false if the resource is not known to make one certain object.
 func (r *Resource) key(scope kinds.Scope) (objectKey, bool) {
 	c := r.claim
-	if scope == kinds.ClusterScoped {
-		c.namespace = "none"
-	}
-	return objectKey{cluster: c.cluster, group: c.group, kind: c.kind, namespace: c.namespace, name: c.name},
-		!r.Uncertain && !c.isPatch && c.cluster != "" && c.kind != "" && c.namespace != "" && c.name != ""
+	return objectKey{cluster: c.cluster, id: object.NewID(c.apiVersion, c.kind, c.namespace, c.name, scope)},
+		!r.Uncertain && !c.isPatch && c.cluster != "" && c.kind != "" && (c.namespace != "" || scope == kinds.ClusterScoped) && c.name != ""
 }
 
 // Objects knows which of a root module's resources first makes each object.

@@ -78,19 +78,19 @@ func (p *planReader) addChange(entry *tree.Value) {
 	actions := change.Get("actions").Strings()
 	r.claim.adopts = r.claim.adopts || !change.Get("importing").IsNull()
 	r.claim.exists = !change.Get("before").IsNull()
-	if slices.Contains(actions, "create") { // without a base, --base may still know the object that this one adopts
-		r.Create = r.claim.exists
+	if slices.Contains(actions, "create") || r.Create { // without a base, --base may still know the object that this one adopts
+		r.Create = r.Create || r.claim.exists
 		return
 	}
 	r.Old = p.before(r, plannedArguments{values: change.Get("before"), sensitive: change.Get("before_sensitive"), pos: entry.Pos()})
-	if r.Old != nil {
+	if r.Old != nil && r.Type == nil { // a typed resource leaves out of an update what cannot change
 		r.Client.OnImmutable = "" // the plan has decided not to replace it
 	}
 }
 
 // before returns what was last applied, or the object itself if that was imported.
 func (p *planReader) before(r *Resource, args plannedArguments) *tree.Value {
-	earlier := &Resource{Client: r.Client, Uncertain: true}
+	earlier := &Resource{Client: r.Client, Type: r.Type, Kind: r.Kind, Uncertain: true}
 	if p.read(earlier, p.budget.Child(), args); earlier.Certain != nil || args.Argument("object_fields").Len() > 0 {
 		return earlier.Certain
 	}
@@ -100,21 +100,24 @@ func (p *planReader) before(r *Resource, args plannedArguments) *tree.Value {
 	return nil
 }
 
-// add returns nil for an entry that holds no manifest.
+// add returns nil for an entry that reaches no cluster.
 func (p *planReader) add(entry *tree.Value, module string, args plannedArguments) *Resource {
-	sender, holds := config.ClientOf(entry.Get("type").Text())
-	if !holds || entry.Get("mode").Text() == "data" || args.values.IsNull() || p.stopped {
+	resourceType := entry.Get("type").Text()
+	sender, holds := config.ClientOf(resourceType)
+	if !holds && !config.HasBody(resourceType) || entry.Get("mode").Text() == "data" || args.values.IsNull() || p.stopped {
 		return nil
 	}
 	address := entry.Get("address").Text()
 	r := &Resource{Address: address, Block: config.WithoutKeys(address), Pos: entry.Pos(), Client: sender, Sensitive: true}
 	if key := modules.AddressKey(entry.Get("index"), len(p.resources)); entry.Get("index").Kind() == tree.String && strings.HasPrefix(key, "[#") {
-		r.Address = strings.TrimPrefix(module+"."+sender.Name+"."+entry.Get("name").Text()+key, ".")
+		r.Address = strings.TrimPrefix(module+"."+resourceType+"."+entry.Get("name").Text()+key, ".")
 	}
 	block := p.configured[r.Block]
 	r.claim.cluster = clusterOf(block.Get("provider_config_key").Text(), r.Block != address)
 	args.pos, args.hasWriteOnly = entry.Pos(), block.Dig("expressions", "manifest_wo") != nil || !args.values.Get("manifest_wo_version").IsNull()
-	p.read(r, p.budget.Child(), args)
+	if holds || r.setType(resourceType) {
+		p.read(r, p.budget.Child(), args)
+	}
 	p.resources, p.stopped = append(p.resources, r), r.PastLimit && p.budget.IsRootSpent()
 	return r
 }
@@ -142,6 +145,8 @@ type plannedArguments struct {
 }
 
 func (a plannedArguments) Hide(*partial.Value) {} // a plan has no excerpts
+
+func (a plannedArguments) Attributes() *partial.Value { return a.value() }
 
 func (a plannedArguments) Argument(name string) *partial.Value {
 	switch sensitive := a.field(name).sensitive; {

@@ -17,6 +17,8 @@ import (
 type arguments interface {
 	// Argument is null if it is not set.
 	Argument(name string) *partial.Value
+	// Attributes returns all of a typed resource's, with its blocks.
+	Attributes() *partial.Value
 	// Hide keeps the places where a secret was written out of excerpts.
 	Hide(*partial.Value)
 }
@@ -36,21 +38,25 @@ func (reader *Reader) Instance(instance *modules.Instance) *Resource {
 		claim: claim{cluster: instance.Cluster, adopts: instance.Imported}}
 	if b.HoldsManifest() {
 		r.Client, _ = config.ClientOf(b.Labels[0])
+	} else if b.Body != nil && !r.setType(b.Labels[0]) {
+		return r
 	}
 	if instance.Why != nil && len(instance.Bodies) == 0 {
 		r.Reason = instance.Why.Message
 	}
 	r.report(instance.Why, instance.InUncertainModule, false)
-	if name := r.manifestArgument(); len(instance.Bodies) > 0 && b.Attributes[name] == nil {
+	if name := r.manifestArgument(); b.Body == nil && len(instance.Bodies) > 0 && b.Attributes[name] == nil {
 		r.Reason = "the block has no " + name + " argument"
 		return r
 	}
 	why := modules.Recovering(b.Pos, func() {
+		var refused diag.List
 		for _, body := range instance.Bodies {
 			if !r.PastLimit {
-				reader.read(r, body.Budget, body)
+				refused = append(refused, reader.read(r, body.Budget, body)...)
 			}
 		}
+		r.refuse(refused)
 	})
 	if why != nil {
 		r.Values, r.Reason = nil, why.Message
@@ -69,17 +75,36 @@ func (r *Resource) manifestArgument() string {
 	return "yaml_body"
 }
 
-func (reader *Reader) read(r *Resource, budget *limits.Budget, args arguments) {
-	manifest := reader.manifest(r, budget, args)
+// read adds the values of one body. It returns the errors that its provider has for code, and never for a plan.
+func (reader *Reader) read(r *Resource, budget *limits.Budget, args arguments) (refused diag.List) {
+	if r.Type != nil {
+		return r.readTyped(budget, args)
+	}
+	reader.readManifest(r, budget, args)
+	return nil
+}
+
+// kept counts a manifest that stays in memory, and returns it unless that passes a limit.
+func (r *Resource) kept(budget *limits.Budget, manifest *partial.Value) *partial.Value {
 	if !manifest.IsPastLimit() {
 		if budget.Keep(manifest.Size()); !budget.AddManifest(manifest.Size()) {
-			manifest = partial.OverBudget(budget, r.Pos)
+			return partial.OverBudget(budget, r.Pos)
 		}
 	}
+	return manifest
+}
+
+// mayTake counts a variant beyond the first, and reports whether there is room for it.
+func mayTake(budget *limits.Budget, variant *partial.Value) bool {
+	return budget.MayBranch() && budget.AddManifest(variant.Size()) && budget.Spend(variant.Depth()+variant.Len())
+}
+
+func (reader *Reader) readManifest(r *Resource, budget *limits.Budget, args arguments) {
+	manifest := r.kept(budget, reader.manifest(r, budget, args))
 	r.reportAll(manifest)
 	conceal := r.configure(args)
 	for i, variant := range manifest.Variants() {
-		if i > 0 && (!budget.MayBranch() || !budget.AddManifest(variant.Size()) || !budget.Spend(variant.Depth()+variant.Len())) {
+		if i > 0 && !mayTake(budget, variant) {
 			break
 		}
 		variant = withShownKind(variant)
@@ -199,10 +224,13 @@ func (r *Resource) noteCertain(manifest *partial.Value, value *tree.Value, conce
 	r.claim.identify(certain)
 }
 
+// IsPatch reports whether the resource sets some fields of an object, and never all.
+func (r *Resource) IsPatch() bool { return r.Client.Partial || r.Type != nil && r.Type.Edits }
+
 // Stored returns the object that the resource certainly keeps in a cluster, or nil.
 func (r *Resource) Stored() *tree.Value {
 	switch {
-	case r.Certain == nil || r.Uncertain || r.Client.Partial:
+	case r.Certain == nil || r.Uncertain || r.IsPatch():
 		return nil
 	case r.WriteOnly != nil:
 		return client.WithWriteOnly(r.Certain, r.WriteOnly, nil)

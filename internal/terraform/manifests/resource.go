@@ -14,6 +14,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/typed"
 )
 
 // Resource is one instance of a resource block, or a module block or a local that fails.
@@ -25,6 +26,8 @@ type Resource struct {
 	Pos  tree.Pos
 
 	Client client.Client
+	// Type is set for a typed resource of hashicorp/kubernetes.
+	Type *typed.Type
 	// Values are the manifests that it may have: one, or more if a condition is unknown.
 	Values []*tree.Value
 	// Certain is the first of Values with unknowns in place of all that may be
@@ -42,15 +45,19 @@ type Resource struct {
 	APIVersion, Kind string
 	// Reason says why the manifest, or its kind, is unknown.
 	Reason string
+	// Unread says which attributes of a typed resource are not in Values. It is empty if all are.
+	Unread string
 	// Diagnostics are those of evaluation. PastLimit is set if one is about a limit,
-	// and Firm if no other value of a variable would take them away.
-	Diagnostics     diag.List
-	PastLimit, Firm bool
+	// and Unavoidable if no other value of a variable would take them away.
+	Diagnostics            diag.List
+	PastLimit, Unavoidable bool
 	// Sensitive is set if its source must not be shown.
 	Sensitive bool
 	// Documents are the files that its manifests are written in, as positions name them.
 	Documents []string
 
+	// attributes are those of a typed resource, for each of Values.
+	attributes []*tree.Value
 	// declared holds the types of the unknowns in Values that have one.
 	declared map[*tree.Value]cty.Type
 	// tolerated holds the codes of errors that the block's other arguments let pass.
@@ -76,6 +83,11 @@ func (r *Resource) noteDocument(pos tree.Pos) {
 
 // reportAll reports the failures that made parts of a manifest unknown.
 func (r *Resource) reportAll(manifest *partial.Value) {
+	r.reportParts(manifest, manifest.TextAt("kind") != "")
+}
+
+// reportParts is told whether the parts only fill fields of an object whose kind is known.
+func (r *Resource) reportParts(manifest *partial.Value, fillFields bool) {
 	if !manifest.Cause().IsReported() {
 		return
 	}
@@ -91,7 +103,7 @@ func (r *Resource) reportAll(manifest *partial.Value) {
 		}
 		if !seen[why] {
 			seen[why] = true
-			r.report(why, r.Uncertain, manifest.TextAt("kind") != "")
+			r.report(why, r.Uncertain, fillFields)
 		}
 	}
 	visit(manifest)
@@ -110,7 +122,7 @@ func (r *Resource) report(why *partial.Cause, uncertain, fillsField bool) {
 	if !fillsField {
 		r.noteDocument(why.Document)
 	}
-	r.PastLimit, r.Firm = r.PastLimit || why.PastLimit, r.Firm || why.Certain
+	r.PastLimit, r.Unavoidable = r.PastLimit || why.PastLimit, r.Unavoidable || why.Certain
 	r.Sensitive = r.Sensitive || why.Document != tree.Pos{} // text that cannot be parsed may be a Secret's
 	r.Diagnostics = append(r.Diagnostics, found)
 }

@@ -12,11 +12,11 @@ import (
 )
 
 // instancesOf describes each instance of the module in an archive.
-func instancesOf(t *testing.T, doubt Doubt, archive string, describe func(*Instance) string) []string {
+func instancesOf(t *testing.T, unknowns Unknowns, archive string, describe func(*Instance) string) []string {
 	store, dir := testtf.Store(t, archive)
 	loader := config.NewLoader(store)
 	var got []string
-	Root{Loader: loader, Module: loader.Module(dir)}.Evaluate(limits.NewBudget(), doubt, func(instance *Instance) bool {
+	Root{Loader: loader, Module: loader.Module(dir)}.Evaluate(limits.NewBudget(), unknowns, func(instance *Instance) bool {
 		got = append(got, instance.Address+" "+describe(instance))
 		return true
 	})
@@ -29,7 +29,7 @@ func manifestOf(instance *Instance) string {
 }
 
 func TestInstances(t *testing.T) {
-	got := instancesOf(t, NoDoubt, `
+	got := instancesOf(t, NoVariables, `
 -- main.tf --
 variable "on" {}
 resource "morph_manifest" "each" {
@@ -60,9 +60,9 @@ resource "morph_manifest" "a" { manifest = path.module }
 	}, got)
 }
 
-func TestDoubts(t *testing.T) {
-	for doubt, want := range map[Doubt]string{NoDoubt: "[1, 2, 3]", RootDefaults: "[?, 2, 3]", AllDefaults: "[?, ?, 3]", AllVariables: "[?, ?, ?]"} {
-		assert.Equal(t, []string{"module.m.morph_manifest.a " + want}, instancesOf(t, doubt, `
+func TestUnknowns(t *testing.T) {
+	for unknowns, want := range map[Unknowns]string{NoVariables: "[1, 2, 3]", RootDefaults: "[?, 2, 3]", AllDefaults: "[?, ?, 3]", AllVariables: "[?, ?, ?]"} {
+		assert.Equal(t, []string{"module.m.morph_manifest.a " + want}, instancesOf(t, unknowns, `
 -- main.tf --
 variable "a" { default = 1 }
 module "m" {
@@ -80,7 +80,7 @@ resource "morph_manifest" "a" { manifest = [var.a, var.b, var.c] }
 }
 
 func TestProvidersAreFollowedToTheirConfiguration(t *testing.T) {
-	got := instancesOf(t, NoDoubt, `
+	got := instancesOf(t, NoVariables, `
 -- main.tf --
 resource "kubernetes_manifest" "east" { provider = kubernetes.east }
 resource "kubernetes_manifest" "keyed" { provider = kubernetes.by_region["a"] }

@@ -13,12 +13,12 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// Doubt says which values of variables an evaluation takes for unknown.
-type Doubt uint8
+// Unknowns says which values of variables an evaluation takes for unknown.
+type Unknowns uint8
 
-// The doubts, of which each includes the one before.
+// The choices, of which each includes the one before.
 const (
-	NoDoubt Doubt = iota
+	NoVariables Unknowns = iota
 	RootDefaults
 	AllDefaults
 	AllVariables
@@ -39,7 +39,7 @@ type Outcome struct {
 	Visited       map[*config.Module]bool
 }
 
-// An Instance is one instance of a block with a manifest, or stands for those
+// An Instance is one instance of a block that reaches a cluster, or stands for those
 // that cannot be listed, or is a module block or a local that fails.
 type Instance struct {
 	Block *config.Block
@@ -84,7 +84,7 @@ func (b Body) Hide(v *partial.Value) { b.evaluator.Hide(v) }
 type run struct {
 	Root
 	Outcome
-	doubt     Doubt
+	unknowns  Unknowns
 	budget    *limits.Budget
 	folder    *files.Folder
 	evaluator *expr.Evaluator
@@ -99,24 +99,24 @@ type run struct {
 	failedLocals []*Instance
 }
 
-func (root Root) newRun(budget *limits.Budget, doubt Doubt) *run {
+func (root Root) newRun(budget *limits.Budget, unknowns Unknowns) *run {
 	folder := root.Loader.Store.Folder(root.Module.Dir)
-	return &run{Root: root, Outcome: Outcome{Visited: map[*config.Module]bool{}}, doubt: doubt, budget: budget,
+	return &run{Root: root, Outcome: Outcome{Visited: map[*config.Module]bool{}}, unknowns: unknowns, budget: budget,
 		folder: folder, evaluator: expr.NewEvaluator(root.Loader.Parser, folder)}
 }
 
 // Evaluate passes each instance to visit, which returns false if a limit has
 // stopped it. The other instances of its block would only repeat that.
-func (root Root) Evaluate(budget *limits.Budget, doubt Doubt, visit func(*Instance) bool) Outcome {
-	r := root.newRun(budget, doubt)
-	if r.visit = visit; doubt == NoDoubt {
+func (root Root) Evaluate(budget *limits.Budget, unknowns Unknowns, visit func(*Instance) bool) Outcome {
+	r := root.newRun(budget, unknowns)
+	if r.visit = visit; unknowns == NoVariables {
 		r.evaluator.StartHiding()
 	}
 	r.rootScope().walk()
 	for _, local := range r.failedLocals {
 		r.emit(local)
 	}
-	if doubt == NoDoubt {
+	if unknowns == NoVariables {
 		r.budget = budget.Remainder() // this work must not cost a baseline its steps
 		for _, s := range r.scopes {
 			s.noteEffects()
@@ -151,12 +151,12 @@ func (s *scope) walk() {
 	s.run.Visited[s.module] = true
 	s.run.scopes = append(s.run.scopes, s)
 	for _, b := range s.module.Blocks {
-		if _, isLocalCall := b.LocalSource(); s.run.stopped || !isLocalCall && !b.HoldsManifest() {
+		if _, isLocalCall := b.LocalSource(); s.run.stopped || !isLocalCall && !b.ReachesCluster() {
 			continue
 		}
 		s.run.pending = nil
 		why := Recovering(b.Pos, func() {
-			if b.HoldsManifest() {
+			if b.ReachesCluster() {
 				s.walkResource(b)
 			} else {
 				s.walkCall(b)

@@ -159,6 +159,9 @@ func (s *scope) define(budget *limits.Budget, b *config.Block) *partial.Value {
 	case config.Variable:
 		return s.variable(budget, b)
 	case config.Data, config.Resource:
+		if b.ReachesCluster() {
+			return s.configured(budget, b)
+		}
 		return collect(b, s.instances(budget, b), func(_ int, env expr.Env) *partial.Value { return s.localData(budget, b, env) })
 	case config.Call:
 		children := s.childrenOf(budget, b)

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *scope) variable(budget *limits.Budget, b *config.Block) *partial.Value {
-	if s.run.doubt == AllVariables {
+	if s.run.unknowns == AllVariables {
 		return partial.Unknown(b.Pos, nil).DeclaredAs(b.Type)
 	}
 	v := s.given(budget, b)
@@ -44,7 +44,7 @@ func (s *scope) given(budget *limits.Budget, b *config.Block) *partial.Value {
 }
 
 func (s *scope) byDefault(v *partial.Value) *partial.Value {
-	if s.run.UsedDefault = true; s.run.doubt >= AllDefaults || s.run.doubt == RootDefaults && s.caller == nil {
+	if s.run.UsedDefault = true; s.run.unknowns >= AllDefaults || s.run.unknowns == RootDefaults && s.caller == nil {
 		return partial.Unknown(v.Pos(), nil)
 	}
 	return v

@@ -10,23 +10,23 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// A firmQuestion asks which errors of a block remain in a baseline.
-type firmQuestion struct {
+// A baselineQuestion asks which errors of a block remain in a baseline.
+type baselineQuestion struct {
 	baseline                *terraform.Baseline
 	block, apiVersion, kind string
 }
 
-// warnIfDoubtful turns into warnings the errors that rest on a doubtful value, such
-// as a variable's default. A change to an object that exists is never in doubt.
-func (d decider) warnIfDoubtful(verdict render.Verdict, found diag.List) diag.List {
+// warnIfAvoidable turns into warnings the errors that rest on a value which may be a placeholder,
+// such as a variable's default. A change to an object that exists stays an error.
+func (d decider) warnIfAvoidable(verdict render.Verdict, found diag.List) diag.List {
 	baseline := d.root.BaselineOf(d.resource)
 	if baseline == nil || !found.HasErrors() {
 		return found
 	}
-	question := firmQuestion{baseline, d.resource.Block, verdict.APIVersion, verdict.Kind}
-	answer, _ := d.firmErrors.LoadOrStore(question, sync.OnceValue(func() map[errorKey]bool { return d.findFirmErrors(question) }))
-	firm := answer.(func() map[errorKey]bool)()
-	if firm == nil {
+	question := baselineQuestion{baseline, d.resource.Block, verdict.APIVersion, verdict.Kind}
+	answer, _ := d.unavoidableErrors.LoadOrStore(question, sync.OnceValue(func() map[errorKey]bool { return d.findUnavoidableErrors(question) }))
+	unavoidable := answer.(func() map[errorKey]bool)()
+	if unavoidable == nil {
 		return found
 	}
 	ofChange := map[errorKey]bool{}
@@ -37,36 +37,36 @@ func (d decider) warnIfDoubtful(verdict render.Verdict, found diag.List) diag.Li
 		}
 	}
 	for i, diagnostic := range found {
-		if key := keyOf(diagnostic); diagnostic.Severity == diag.Error && !firm[key] && !ofChange[key] {
+		if key := keyOf(diagnostic); diagnostic.Severity == diag.Error && !unavoidable[key] && !ofChange[key] {
 			found[i].Severity = diag.Warning
-			found[i].Message += " (" + baseline.Doubt + ")"
+			found[i].Message += " (" + baseline.Condition + ")"
 		}
 	}
 	return found
 }
 
-// findFirmErrors returns nil if the baseline cannot tell.
-func (d decider) findFirmErrors(question firmQuestion) map[errorKey]bool {
+// findUnavoidableErrors returns nil if the baseline cannot tell.
+func (d decider) findUnavoidableErrors(question baselineQuestion) map[errorKey]bool {
 	resources, known := question.baseline.Block(question.block)
 	if !known {
 		return nil
 	}
-	firm, judged := map[errorKey]bool{}, 0
+	unavoidable, judged := map[errorKey]bool{}, 0
 	note := func(found diag.List) {
 		judged += len(found)
 		for _, diagnostic := range found {
 			if diagnostic.Severity == diag.Error {
-				firm[keyOf(diagnostic)] = true
+				unavoidable[keyOf(diagnostic)] = true
 			}
 		}
 	}
 	for i := range resources {
 		if d.resource = resources[i]; judged > limits.BlockFindings && i%instancesPerSample != 0 {
-			continue // as flood passes over it
+			continue // as tooManyFindings passes over it
 		}
 		note(d.resource.Diagnostics)
 		for _, value := range d.resource.Values {
-			// A default that only names the kind puts nothing else in doubt.
+			// A default that only names the kind excuses no other error.
 			for key, text := range map[string]string{"apiVersion": question.apiVersion, "kind": question.kind} {
 				if value.Get(key).IsUnknown() {
 					value = value.With(key, tree.NewString(text, tree.Pos{}))
@@ -78,5 +78,5 @@ func (d decider) findFirmErrors(question firmQuestion) map[errorKey]bool {
 			note(d.judgeValue(value, asCreate).Diagnostics)
 		}
 	}
-	return firm
+	return unavoidable
 }

@@ -42,8 +42,8 @@ func samplesOf(resources []*manifests.Resource) map[*manifests.Resource]*sample 
 	return samples
 }
 
-// flood returns an error in place of judging an instance whose block has too many findings, or nil.
-func (d decider) flood() *diag.Diagnostic {
+// tooManyFindings returns an error in place of judging an instance whose block has too many findings, or nil.
+func (d decider) tooManyFindings() *diag.Diagnostic {
 	s, pos := d.sample, d.resource.Pos
 	if s == nil {
 		return nil
