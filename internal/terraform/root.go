@@ -14,7 +14,9 @@ import (
 // Its methods are safe for concurrent use.
 type Root struct {
 	// Dir is absolute.
-	Dir       string
+	Dir string
+	// Unit is the absolute folder of the Terragrunt unit that runs the module, if one does.
+	Unit      string
 	Resources []*manifests.Resource
 
 	objects func() manifests.Objects

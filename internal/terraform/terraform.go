@@ -14,6 +14,7 @@
 //	expr       expressions to values
 //	config     files to the blocks of a module
 //	modules    instances, variables and data sources
+//	terragrunt a unit to its module and inputs
 //	manifests  instances and plans to what their providers send
 package terraform
 
@@ -26,6 +27,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
 	"github.com/morphcheck/morphcheck/internal/terraform/modules"
+	"github.com/morphcheck/morphcheck/internal/terraform/terragrunt"
 )
 
 // A Loader evaluates modules.
@@ -49,9 +51,9 @@ func (l *Loader) AddVariables(absolute string, text []byte) error {
 	return nil
 }
 
-// Load evaluates the modules in some absolute folders. One that another of them
-// calls is evaluated only as it is called.
-func (l *Loader) Load(dirs []string) []*Root {
+// Load evaluates the modules in some absolute folders, and the Terragrunt units with the
+// given files. A module that another calls, or that a unit runs, is evaluated only that way.
+func (l *Loader) Load(dirs []string, unitFiles ...string) []*Root {
 	var found []*config.Module
 	called, visited := map[*config.Module]bool{}, map[*config.Module]bool{}
 	for _, dir := range dirs {
@@ -63,10 +65,17 @@ func (l *Loader) Load(dirs []string) []*Root {
 		l.markCalled(m, called)
 	}
 	var roots []*Root
+	for _, unit := range terragrunt.Units(l.code, unitFiles) {
+		l.markCalled(unit.Module, called)
+		code := modules.Root{Loader: l.code, Module: unit.Module, Unit: &unit.Unit,
+			Assignments: l.code.AssignmentsOf(unit.Module, l.given, append(l.code.AutomaticFiles(unit.Dir), unit.VarFiles...)...)}
+		roots = append(roots, l.evaluate(code, visited))
+		roots[len(roots)-1].Unit = unit.Dir
+	}
 	for _, inCycle := range [...]bool{false, true} {
 		for _, m := range found {
 			if called[m] == inCycle && !visited[m] {
-				roots = append(roots, l.evaluate(m, visited))
+				roots = append(roots, l.evaluate(modules.Root{Loader: l.code, Module: m, Assignments: l.code.AssignmentsOf(m, l.given)}, visited))
 			}
 		}
 	}
@@ -85,8 +94,8 @@ func (l *Loader) markCalled(m *config.Module, called map[*config.Module]bool) {
 	}
 }
 
-func (l *Loader) evaluate(m *config.Module, visited map[*config.Module]bool) *Root {
-	code, budget := modules.Root{Loader: l.code, Module: m, Assignments: l.code.AssignmentsOf(m, l.given)}, limits.NewBudget()
+func (l *Loader) evaluate(code modules.Root, visited map[*config.Module]bool) *Root {
+	budget := limits.NewBudget()
 	resources, outcome := resourcesOf(code, budget, modules.NoVariables)
 	for module := range outcome.Visited {
 		visited[module] = true
@@ -97,7 +106,7 @@ func (l *Loader) evaluate(m *config.Module, visited map[*config.Module]bool) *Ro
 			l.code.Store.Note(l.code.Store.Absolute(name), files.AsManifest)
 		}
 	}
-	root := newRoot(m.Dir, resources)
+	root := newRoot(code.Module.Dir, resources)
 	again := func(unknowns modules.Unknowns, wording string) *Baseline {
 		return newBaseline(wording, func() []*manifests.Resource {
 			l.mutex.Lock()

@@ -19,6 +19,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/terraform/config"
 	"github.com/morphcheck/morphcheck/internal/terraform/files"
 	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
+	"github.com/morphcheck/morphcheck/internal/terraform/terragrunt"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
@@ -49,14 +50,16 @@ type instance struct {
 	sample   *sample
 }
 
-// IsCode reports whether a file's name is that of Terraform code.
-func IsCode(name string) bool { return config.IsSource(name) }
+// IsCode reports whether a file's name is that of Terraform code, or of a Terragrunt unit.
+func IsCode(name string) bool {
+	return config.IsSource(name) || filepath.Base(name) == terragrunt.FileName
+}
 
 // Claim evaluates the modules among the files, and sets aside their templates and
 // manifests. The files of the modules that a folder calls become part of the run.
 func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
-	walked, inFull := in.claimCode(all)
-	if len(walked) == 0 && len(in.VarFiles) == 0 {
+	walked, units, inFull := in.claimCode(all)
+	if len(walked)+len(units) == 0 && len(in.VarFiles) == 0 {
 		return nil
 	}
 	names := map[string]string{}
@@ -73,7 +76,7 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 	}
 	in.instances, in.broken = map[*render.File][]instance{}, map[*render.File]diag.Diagnostic{}
 	crdFiles := map[string]bool{}
-	for _, root := range loader.Load(slices.Sorted(maps.Keys(walked))) {
+	for _, root := range loader.Load(slices.Sorted(maps.Keys(walked)), units...) {
 		samples := samplesOf(root.Resources)
 		for _, resource := range root.Resources {
 			for _, value := range resource.Values {
@@ -84,12 +87,12 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 					in.store.Lines.HideSecrets(value)
 				}
 			}
-			if file := in.reporting(all, resource.File, walked[root.Dir]); file != nil {
+			if file := in.reporting(all, resource.File, walked[root.Dir] || root.Unit != ""); file != nil {
 				in.instances[file] = append(in.instances[file], instance{root, resource, samples[resource]})
 			}
 		}
 	}
-	broken, anyWalked := loader.Broken(), slices.Contains(slices.Collect(maps.Values(walked)), true)
+	broken, anyWalked := loader.Broken(), len(units) > 0 || slices.Contains(slices.Collect(maps.Values(walked)), true)
 	for _, absolute := range slices.Sorted(maps.Keys(broken)) {
 		if file := in.reporting(all, absolute, anyWalked); file != nil {
 			in.broken[file] = broken[absolute]
@@ -100,19 +103,21 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 }
 
 // claimCode takes the files of code. It returns their folders, each with whether
-// it was given whole, and whether any was given by an absolute path.
-func (in *Input) claimCode(all *render.Files) (walked map[string]bool, inFull bool) {
+// it was given whole, the files of Terragrunt's units, and whether any was given by an absolute path.
+func (in *Input) claimCode(all *render.Files) (walked map[string]bool, units []string, inFull bool) {
 	walked = map[string]bool{}
 	for file := range all.Unclaimed() {
 		switch dir := filepath.Dir(file.Absolute); {
 		case !IsCode(file.Name):
 		case file.Absolute == "":
 			file.Ignored = "is Terraform code that is not a file in a module's folder"
+		case !config.IsSource(file.Name):
+			file.Owner, units, inFull = in, append(units, file.Absolute), inFull || filepath.IsAbs(file.Name)
 		default:
 			file.Owner, walked[dir], inFull = in, walked[dir] || !file.Named, inFull || filepath.IsAbs(file.Name)
 		}
 	}
-	return walked, inFull
+	return walked, units, inFull
 }
 
 // reporting claims the file under which results go, or returns nil if they are not wanted.
@@ -184,7 +189,7 @@ func (in *Input) unparsed(problem diag.Diagnostic) render.Resource {
 }
 
 func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
-	return render.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Value: each.resource.Stored(), Lines: lines,
+	return render.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Root: in.unitName(each.root), Value: each.resource.Stored(), Lines: lines,
 		Spell:    each.resource.Speller(),
 		Excerpts: func() *source.Lines { return excerptsOf(each.resource, lines) },
 		Decide: func(judge render.Judge) render.Verdict {
@@ -194,6 +199,14 @@ func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
 			}
 			return verdict
 		}}
+}
+
+// unitName returns the folder of a root's Terragrunt unit as results show it, or "".
+func (in *Input) unitName(root *terraform.Root) string {
+	if root.Unit == "" {
+		return ""
+	}
+	return in.store.Name(root.Unit)
 }
 
 // Planned returns the resources of a document if it is the output of "terraform

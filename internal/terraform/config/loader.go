@@ -74,6 +74,13 @@ func (l *Loader) Callee(caller *Module, b *Block) *Module {
 // Broken returns why files could not be parsed, by absolute path.
 func (l *Loader) Broken() map[string]diag.Diagnostic { return maps.Clone(l.broken) }
 
+// NoteBroken adds to Broken a file that is no module's, unless it is there already.
+func (l *Loader) NoteBroken(absolute string, problem diag.Diagnostic) {
+	if _, noted := l.broken[absolute]; !noted {
+		l.broken[absolute] = problem
+	}
+}
+
 // IsLinkedTo reports whether a file of code, as positions name it, runs in other folders through links to it.
 func (l *Loader) IsLinkedTo(name string) bool {
 	if len(l.linked) == 0 {

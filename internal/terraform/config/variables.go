@@ -41,21 +41,26 @@ func (l *Loader) assign(values Assignments, file *syntax.File) *diag.Diagnostic 
 	return nil
 }
 
-// AssignmentsOf returns the values of a root module's variables: those of the
-// files that Terraform loads by itself, in its order, and then the given ones.
-func (l *Loader) AssignmentsOf(m *Module, given Assignments) Assignments {
+// AutomaticFiles returns the files of variables that Terraform loads by itself in a folder, in its order.
+func (l *Loader) AutomaticFiles(dir string) []string {
 	var standard, automatic []string
-	entries, _ := l.Store.FS.ReadDir(m.Dir) // a folder that cannot be listed has none
+	entries, _ := l.Store.FS.ReadDir(dir) // a folder that cannot be listed has none
 	for _, entry := range entries {
 		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
 		case name == "terraform.tfvars":
-			standard = append(standard, filepath.Join(m.Dir, entry.Name()))
+			standard = append(standard, filepath.Join(dir, entry.Name()))
 		case strings.HasSuffix(name, ".auto.tfvars"):
-			automatic = append(automatic, filepath.Join(m.Dir, entry.Name()))
+			automatic = append(automatic, filepath.Join(dir, entry.Name()))
 		}
 	}
+	return append(standard, automatic...)
+}
+
+// AssignmentsOf returns the values of a root module's variables: those of its
+// automatic files, then those of some more files, and then the given ones.
+func (l *Loader) AssignmentsOf(m *Module, given Assignments, more ...string) Assignments {
 	values := Assignments{}
-	for _, file := range l.Parser.Files(slices.Concat(standard, automatic)...) {
+	for _, file := range l.Parser.Files(slices.Concat(l.AutomaticFiles(m.Dir), more)...) {
 		if problem := l.assign(values, file); problem != nil {
 			problem.Severity = diag.Warning // it is often encrypted in a checkout
 			problem.Message += "; its variables are taken as not given"

@@ -41,6 +41,11 @@ func (f frame) call(expr *hclsyntax.FunctionCallExpr, pos tree.Pos) *partial.Val
 			args[i] = f.evaluator.parser.Literal(literal) // the same each time
 		}
 	}
+	if own, hasOwn := f.scope.(Functions); hasOwn && !expr.ExpandFinal {
+		if result := own.Call(f.budget, name, args, pos); result != nil {
+			return result
+		}
+	}
 	// Instances often repeat a call on one large local, which would cost their number squared.
 	if last := f.evaluator.lastCalls[expr]; last.result != nil && slices.Equal(last.args, args) {
 		return last.result

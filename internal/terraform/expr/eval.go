@@ -30,6 +30,12 @@ type Scope interface {
 	ProviderType(localName string) string
 }
 
+// Functions is a Scope that has functions besides Terraform's.
+type Functions interface {
+	// Call returns nil for a function that it lacks.
+	Call(budget *limits.Budget, name string, args []*partial.Value, pos tree.Pos) *partial.Value
+}
+
 // An Evaluator holds what the expressions below one root module share.
 type Evaluator struct {
 	parser *syntax.Parser

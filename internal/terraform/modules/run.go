@@ -29,6 +29,16 @@ type Root struct {
 	Loader      *config.Loader
 	Module      *config.Module
 	Assignments config.Assignments
+	// Unit is set if Terragrunt runs the module.
+	Unit *Unit
+}
+
+// A Unit is what Terragrunt adds to a root module.
+type Unit struct {
+	// Dir is absolute. Terragrunt copies its files over the module's.
+	Dir string
+	// Inputs gives variables their values, unless Assignments do.
+	Inputs *partial.Value
 }
 
 // An Outcome is what an evaluation has learnt besides its instances.

@@ -86,6 +86,9 @@ func (s *scope) Reference(budget *limits.Budget, traversal hcl.Traversal, pos tr
 // ReadFile is sure of a path only if it does not depend on where Terraform is run.
 func (s *scope) ReadFile(budget *limits.Budget, name string, from hclsyntax.Expression, pos tree.Pos) *partial.Value {
 	root, fromModule := s.run.Module, s.module.ReadsModulePath(from)
+	if unit := s.run.Unit; unit != nil && filepath.IsLocal(name) && s.run.folder.IsFile(filepath.Join(unit.Dir, name)) {
+		name = filepath.Join(unit.Dir, name)
+	}
 	// A module with no provider and with variables is made to be called, from who knows where.
 	anchored := fromModule || len(root.Providers) > 0
 	if !anchored {

@@ -33,7 +33,7 @@ func evaluator(t *testing.T) func(code string) *partial.Value {
 	require.NoError(t, err)
 	require.Nil(t, loader.Assign(given, "given.tfvars", text))
 	module := loader.Module(dir)
-	root := Root{loader, module, loader.AssignmentsOf(module, given)}.newRun(limits.NewBudget(), NoVariables).rootScope()
+	root := Root{Loader: loader, Module: module, Assignments: loader.AssignmentsOf(module, given)}.newRun(limits.NewBudget(), NoVariables).rootScope()
 	return func(code string) *partial.Value {
 		file := loader.Parser.File("test.tf", []byte("a = "+code))
 		if file.Problem != nil {

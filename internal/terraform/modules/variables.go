@@ -1,7 +1,11 @@
 package modules
 
 import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/morphcheck/morphcheck/internal/terraform/codec"
 	"github.com/morphcheck/morphcheck/internal/terraform/config"
+	"github.com/morphcheck/morphcheck/internal/terraform/funcs"
 	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 	"github.com/morphcheck/morphcheck/internal/terraform/types"
@@ -34,6 +38,9 @@ func (s *scope) given(budget *limits.Budget, b *config.Block) *partial.Value {
 	if s.caller != nil {
 		written, env = s.caller.block.Attributes[b.Labels[0]], s.caller.env
 	}
+	if written == nil && s.caller == nil && s.run.Unit != nil {
+		return s.run.Unit.input(budget, b)
+	}
 	if written == nil {
 		return nil
 	}
@@ -41,6 +48,23 @@ func (s *scope) given(budget *limits.Budget, b *config.Block) *partial.Value {
 		s.run.evaluator.HideCode(written)
 	}
 	return env.Eval(budget, written)
+}
+
+// input returns what a unit gives a variable, or nil. It does so through the environment,
+// from which a variable of no type, or a string, gets a collection as JSON.
+func (u *Unit) input(budget *limits.Budget, b *config.Block) *partial.Value {
+	f := u.Inputs.Field(b.Labels[0])
+	if f == nil && !u.Inputs.IsUnknown() && !u.Inputs.IsOpen() {
+		return nil
+	}
+	switch v := funcs.Index(budget, u.Inputs, partial.String(b.Labels[0], b.Pos), b.Pos).Bound(); {
+	case v.IsNull():
+		return nil
+	case v.IsCollection() && (b.Attributes["type"] == nil || b.Type == cty.String):
+		return codec.Encode(budget, v, codec.JSON, v.Pos())
+	default:
+		return v
+	}
 }
 
 func (s *scope) byDefault(v *partial.Value) *partial.Value {
