@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,8 +65,26 @@ func (p Planner) Describe(prior State, live map[string]any) (State, error) {
 	}
 	memory, _ := readPrivate(state.Private) // Read wrote it
 	memory.Imported = true
-	state.Manifest, state.Private = tfvalue.Build(view{}.visible(asWritten(object, k), nil, nil, k.root()), nil), memory.bytes()
+	state.Manifest, state.Private = tfvalue.Build(view{}.visible(withoutCopies(asWritten(object, k)), nil, nil, k.root()), nil), memory.bytes()
 	return state, nil
+}
+
+// withoutCopies drops the annotations in which tools keep a manifest as JSON. A configuration's
+// marks would not reach a sensitive value in there, so the import's plan would show it.
+func withoutCopies(object *tree.Value) *tree.Value {
+	return fieldpath.Keys("metadata", "annotations").Replace(object, func(annotations *tree.Value) *tree.Value {
+		kept := annotations.MapFields(func(annotation tree.Field) *tree.Value {
+			var copied struct{ Metadata, Spec, Data any }
+			if json.Unmarshal([]byte(annotation.Value.Text()), &copied) == nil && (copied.Metadata != nil || copied.Spec != nil || copied.Data != nil) {
+				return nil
+			}
+			return annotation.Value
+		})
+		if kept.Len() == 0 {
+			return nil
+		}
+		return kept
+	})
 }
 
 // asWritten returns a live object without the server's own fields and defaults.

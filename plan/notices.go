@@ -41,7 +41,7 @@ func (e *edit) terminatingWarning() diag.List {
 		return nil
 	}
 	return diag.List{warning(diag.Path{diag.Key("metadata"), diag.Key("deletionTimestamp")},
-		"the object is Terminating: someone has deleted it, and it goes once its finalizers let it; the next apply after that makes it anew")}
+		"the object is Terminating: someone has deleted it, and it goes once its finalizers let it, whatever this apply does")}
 }
 
 // overwriteWarnings names the drift, and the other values that the write takes from someone, or cannot take.

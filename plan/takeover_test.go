@@ -37,6 +37,7 @@ func TestDescribedManifestClaimsNoField(t *testing.T) {
 	w := newWorld(t)
 	imported, _ := plan.Import("apiVersion=example.com/v1,kind=Crate,name=a")
 	w.live = w.with(w.with(w.crate(`{size: 1, lid: tin, notes: {a: b}}`), "status.phase", "Up"), "metadata.uid", "one")
+	w.change("metadata.annotations", `{example.com/original: '{"spec": {"notes": {"a": "b"}}}'}`)
 	read, err := w.planner.Read(imported, w.object())
 	require.NoError(t, err)
 	assert.True(t, read.Manifest.IsNull())

@@ -31,7 +31,7 @@ func (a *addresses) note(prior, planned resource, replace bool, r *report) {
 		}
 	}
 	switch {
-	case to.Name == "" || prior.exists() && !replace:
+	case to.Name == "" || prior.exists() && !replace && !prior.IsImported():
 		return
 	case replace:
 		a.replaced[to]++
@@ -42,12 +42,12 @@ func (a *addresses) note(prior, planned resource, replace bool, r *report) {
 	if a.created[to]++; a.destroyed[to] {
 		warnOfMove(to, r)
 	} else if a.created[to] > 1 && !planned.Adopt {
-		r.warn(fmt.Sprintf("%s %q is at two addresses", to.Kind, to.Name), "Two resources create this object, and the apply of one of them will fail.")
+		r.warn(fmt.Sprintf("%s %q is at two addresses", to.Kind, to.Name), "Two resources would manage this object, and only one can create it.")
 	}
 }
 
 func warnOfMove(id object.ID, r *report) {
-	r.warn(fmt.Sprintf("%s %q is at two addresses", id.Kind, id.Name), "This plan destroys the object's resource at one address, and creates it at another. "+
+	r.warn(fmt.Sprintf("%s %q is at two addresses", id.Kind, id.Name), "This plan destroys the object's resource at one address, and creates or imports it at another. "+
 		"That can delete the object, with its data, and make it anew. To keep it, add a moved block from the old address to the new one.")
 }
 

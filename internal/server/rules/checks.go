@@ -12,6 +12,7 @@ import (
 	cause "k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 )
 
@@ -268,4 +269,14 @@ func loneWildcard(list cursor) {
 	if list.len() > 1 && list.has("*") {
 		list.errorf(`has "*", so it must have no other item`)
 	}
+}
+
+// modesOf is the union that package exclusive has for a definition, whose fields share one selector.
+func modesOf(definition string) check {
+	var pairs []string
+	modes := exclusive.Modes(definition)
+	for _, mode := range modes {
+		pairs = append(pairs, mode.Value, mode.Field)
+	}
+	return union(modes[0].Selector, pairs...)
 }

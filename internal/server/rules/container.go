@@ -3,6 +3,7 @@ package rules
 import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
@@ -40,13 +41,13 @@ func containerRules(t table) {
 	t.add("core.v1.VolumeMount", required("name"), required("mountPath"), optional("subPath", relativePath),
 		optional("subPathExpr", relativePath), optional("recursiveReadOnly", oneOf("Disabled", "IfPossible", "Enabled")),
 		optional("bindMountOptions", each(oneOf("noexec", "nodev", "nosuid")), unique()),
-		whole(atMostOne("subPath", "subPathExpr")), whole(recursiveReadOnly))
+		whole(atMostOne(exclusive.Fields("VolumeMount")...)), whole(recursiveReadOnly))
 	t.add("core.v1.VolumeDevice", required("name"), required("devicePath", noBacksteps))
 
 	t.add("core.v1.Probe", optional("initialDelaySeconds", nonNegative), optional("timeoutSeconds", nonNegative),
 		optional("periodSeconds", nonNegative), optional("successThreshold", nonNegative), optional("failureThreshold", nonNegative),
-		optional("terminationGracePeriodSeconds", positive), whole(exactlyOne("exec", "httpGet", "tcpSocket", "grpc")))
-	t.add("core.v1.LifecycleHandler", whole(exactlyOne("exec", "httpGet", "tcpSocket", "sleep")))
+		optional("terminationGracePeriodSeconds", positive), whole(exactlyOne(exclusive.Fields("Probe")...)))
+	t.add("core.v1.LifecycleHandler", whole(exactlyOne(exclusive.Fields("LifecycleHandler")...)))
 	t.add("core.v1.ExecAction", required("command"))
 	t.add("core.v1.HTTPGetAction", required("port", portNumberOrName), whole(plainHTTP2).gated(features.H2CContainerProbe))
 	t.add("core.v1.HTTPHeader", required("name", headerName))

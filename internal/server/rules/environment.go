@@ -6,13 +6,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
 func environmentRules(t table) {
-	t.add("core.v1.EnvVar", required("name", envName), whole(atMostOne("value", "valueFrom")))
+	t.add("core.v1.EnvVar", required("name", envName), whole(atMostOne(exclusive.Fields("EnvVar")...)))
 	older := exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef")
-	newer := exactlyOne("fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef")
+	newer := exactlyOne(exclusive.Fields("EnvVarSource")...)
 	t.add("core.v1.EnvVarSource",
 		optional("fieldRef", within("fieldPath", podField("metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName",
 			"spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs"))),

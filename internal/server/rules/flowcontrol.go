@@ -36,7 +36,7 @@ func flowControlRules(t table) {
 	t.add(group+"LimitedPriorityLevelConfiguration "+group+"ExemptPriorityLevelConfiguration",
 		optional("nominalConcurrencyShares", nonNegative), optional("lendablePercent", between(0, 100)))
 	t.add(group+"LimitedPriorityLevelConfiguration", required("limitResponse"), optional("borrowingLimitPercent", nonNegative))
-	t.add(group+"LimitResponse", required("type", oneOf("Queue", "Reject")), whole(union("type", "Queue", "queuing")))
+	t.add(group+"LimitResponse", required("type", oneOf("Queue", "Reject")), whole(modesOf("LimitResponse")))
 	t.add(group+"QueuingConfiguration", optional("queues", between(1, 10_000_000)), optional("handSize", positive),
 		optional("queueLengthLimit", positive), whole(handSize))
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 )
 
 const ingressClassAnnotation = "kubernetes.io/ingress.class"
@@ -20,9 +22,9 @@ func networkingRules(t table) {
 	t.add("networking.v1.IngressTLS", optional("hosts", each(ingressHost)), optional("secretName", waivable("name of a Secret", subdomain)))
 	t.add("networking.v1.HTTPIngressRuleValue", required("paths"))
 	t.add("networking.v1.HTTPIngressPath", required("pathType"), required("backend"), whole(ingressPath))
-	t.add("networking.v1.IngressBackend", optional("resource", typedReference), whole(exactlyOne("service", "resource")))
+	t.add("networking.v1.IngressBackend", optional("resource", typedReference), whole(exactlyOne(exclusive.Fields("IngressBackend")...)))
 	t.add("networking.v1.IngressServiceBackend", required("name", dnsLabel, waivable("name of a Service", serviceName)), required("port"))
-	t.add("networking.v1.ServiceBackendPort", optional("name", portName), optional("number", portNumber), whole(exactlyOne("number", "name")))
+	t.add("networking.v1.ServiceBackendPort", optional("name", portName), optional("number", portNumber), whole(exactlyOne(exclusive.Fields("ServiceBackendPort")...)))
 
 	t.add("networking.v1.IngressClass", required("spec"))
 	t.add("networking.v1.IngressClassSpec", required("controller", maxLength(250), domainPrefixedPath), optional("parameters", typedReference))

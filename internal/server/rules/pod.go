@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
@@ -55,7 +56,7 @@ func podRules(t table) {
 		whole(stopSignals).gated(features.ContainerStopSignals),
 	)
 	t.add("core.v1.PodResourceClaim", required("name", dnsLabel), optional("resourceClaimName", subdomain),
-		optional("resourceClaimTemplateName", subdomain), whole(exactlyOne("resourceClaimName", "resourceClaimTemplateName")))
+		optional("resourceClaimTemplateName", subdomain), whole(exactlyOne(exclusive.Fields("PodResourceClaim")...)))
 	t.add("core.v1.PodReadinessGate", required("conditionType", qualifiedName))
 	t.add("core.v1.PodSchedulingGate", required("name", qualifiedName))
 	t.add("core.v1.PodOS", required("name", oneOf("linux", "windows")))

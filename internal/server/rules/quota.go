@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
 func quotaRules(t table) {
 	t.add("policy.v1.PodDisruptionBudgetSpec", optional("selector", labelSelector),
 		optional("minAvailable", countOrPercent, upTo100Percent), optional("maxUnavailable", countOrPercent, upTo100Percent),
-		whole(atMostOne("minAvailable", "maxUnavailable")))
+		whole(atMostOne(exclusive.Fields("PodDisruptionBudgetSpec")...)))
 
 	t.add("core.v1.ResourceQuotaSpec", optional("hard", each(func(c cursor) { quotaName(c.key()) }, amount)),
 		whole(func(spec cursor) { quotaScopes(spec, spec.get("scopes")) }),

@@ -19,7 +19,7 @@ func securityRules(t table) {
 		}
 	}))
 	t.add("core.v1.AppArmorProfile", optional("localhostProfile", notEmpty, trimmed, maxLength(4095)))
-	t.add("core.v1.SeccompProfile core.v1.AppArmorProfile", required("type"), whole(union("type", "Localhost", "localhostProfile")))
+	t.add("core.v1.SeccompProfile core.v1.AppArmorProfile", required("type"), whole(modesOf("SeccompProfile")))
 	t.add("core.v1.WindowsSecurityContextOptions", optional("gmsaCredentialSpecName", subdomain),
 		optional("gmsaCredentialSpec", notEmpty, maxLength(64<<10)), optional("runAsUserName", notEmpty, windowsUser))
 }

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/internal/kinds/exclusive"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 )
 
@@ -38,7 +39,7 @@ func webhookRules(t table) {
 		optional("namespaceSelector", labelSelector), optional("objectSelector", labelSelector),
 		optional("matchConditions", maxItems(64), unique("name")))
 	t.add(admission+"MatchCondition", required("name", qualifiedName), required("expression", notBlank))
-	t.add(admission+"WebhookClientConfig", optional("url", webhookURL), whole(exactlyOne("service", "url")))
+	t.add(admission+"WebhookClientConfig", optional("url", webhookURL), whole(exactlyOne(exclusive.Fields("WebhookClientConfig")...)))
 	t.add(admission+"ServiceReference", required("name"), required("namespace"), optional("port", portNumber), optional("path", webhookPath))
 	t.add(admission+"RuleWithOperations "+admission+"NamedRuleWithOperations",
 		required("operations", loneWildcard), required("apiGroups", loneWildcard), required("apiVersions", each(notEmpty), loneWildcard),
