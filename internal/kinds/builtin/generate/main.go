@@ -46,7 +46,11 @@ func run(args []string) error {
 			return err
 		}
 	}
-	return nil
+	var descriptions bytes.Buffer
+	if err := appendSection(&descriptions, all.descriptions()); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(args[0], "descriptions"), descriptions.Bytes(), 0o600)
 }
 
 // encode lays out a release as the three sections that package builtin reads.

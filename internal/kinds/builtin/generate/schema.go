@@ -27,6 +27,9 @@ type schema struct {
 	FreeForm             bool               `json:"x-kubernetes-preserve-unknown-fields,omitempty"`
 	IntOrString          bool               `json:"x-kubernetes-int-or-string,omitempty"`
 	Pointer              bool               `json:"x-pointer,omitempty"`
+
+	// description is stored apart, since only an editor asks for it.
+	description string
 }
 
 // definer turns Go types into schemas, and gathers the definitions they reach.
@@ -57,6 +60,7 @@ func (d *definer) define(t *types.Named) (string, error) {
 		}
 	}
 	object := &schema{Type: "object", Properties: map[string]*schema{}, MapType: mapType(d.source.markers[t.Obj().Pos()])}
+	object.description = descriptionIn(d.source.comments[t.Obj().Pos()])
 	d.definitions[name] = object // Before its fields, which may lead back to it.
 	return name, d.addFields(object, t)
 }
@@ -90,6 +94,7 @@ func (d *definer) addProperty(object *schema, name string, field *types.Var, omi
 	}
 	marks := d.source.markers[field.Pos()]
 	_, property.Pointer = field.Type().(*types.Pointer)
+	property.description = descriptionIn(d.source.comments[field.Pos()])
 	property.ListType = marks.first("listType")
 	property.ListMapKeys = marks["listMapKey"]
 	property.MapType = mapType(marks)

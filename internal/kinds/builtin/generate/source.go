@@ -22,7 +22,8 @@ type source struct {
 	modules  map[string]fs.FS // by module path
 	files    *token.FileSet
 	packages map[string]*types.Package
-	markers  map[token.Pos]markers // by the position of a type's or field's name
+	markers  map[token.Pos]markers           // by the position of a type's or field's name
+	comments map[token.Pos]*ast.CommentGroup // likewise
 }
 
 // markers are the "+name=value" lines of a declaration's comments.
@@ -56,6 +57,7 @@ func newSource(modules map[string]fs.FS) *source {
 		files:    token.NewFileSet(),
 		packages: map[string]*types.Package{},
 		markers:  map[token.Pos]markers{},
+		comments: map[token.Pos]*ast.CommentGroup{},
 	}
 }
 
@@ -176,14 +178,14 @@ func (s *source) collectMarkers(file *ast.File) {
 			if doc != nil {
 				start = line(doc.Pos())
 			}
-			s.markers[node.Name.Pos()] = parseMarkers(endingOn[start-2], doc)
+			s.markers[node.Name.Pos()], s.comments[node.Name.Pos()] = parseMarkers(endingOn[start-2], doc), doc
 		case *ast.Field:
 			found := parseMarkers(node.Doc)
 			for _, name := range node.Names {
-				s.markers[name.Pos()] = found
+				s.markers[name.Pos()], s.comments[name.Pos()] = found, node.Doc
 			}
 			if embedded, ok := node.Type.(*ast.SelectorExpr); ok {
-				s.markers[embedded.Sel.Pos()] = found
+				s.markers[embedded.Sel.Pos()], s.comments[embedded.Sel.Pos()] = found, node.Doc
 			} else {
 				s.markers[node.Type.Pos()] = found
 			}
