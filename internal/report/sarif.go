@@ -89,8 +89,10 @@ func (s *sarif) fix(edits []diag.Edit) object {
 		"artifactChanges": []object{{"artifactLocation": s.artifact(edits[0].Start.File), "replacements": replacements}}}
 }
 
-// sarifText keeps a viewer from reading a user's "[text](target)" as a link.
-func sarifText(text string) string { return strings.ReplaceAll(text, "](", `\](`) }
+// sarifText keeps a viewer from reading a user's "[text](target)" as a link, or "{0}" as a placeholder.
+func sarifText(text string) string { return sarifEscapes.Replace(text) }
+
+var sarifEscapes = strings.NewReplacer("](", `\](`, "{", "{{", "}", "}}")
 
 func fileURI(name string) string {
 	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(name))}
