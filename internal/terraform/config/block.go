@@ -28,8 +28,11 @@ const (
 	Data     Kind = "data"
 )
 
-// Enabled is the key of OpenTofu's lifecycle argument among a block's attributes.
-const Enabled = "lifecycle.enabled"
+// Lifecycle starts the key of each lifecycle argument among a block's attributes. Enabled is OpenTofu's.
+const (
+	Lifecycle = "lifecycle."
+	Enabled   = Lifecycle + "enabled"
+)
 
 // A Block is one top-level block, or one local.
 type Block struct {
