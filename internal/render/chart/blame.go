@@ -145,7 +145,7 @@ func (q *inquiry) likeness(path diag.Path, part tree.Field) int {
 	case q.isOfKey:
 		return sharedSteps
 	case !isScalar(q.target):
-		if value.Len() > 0 && isWithin(value, q.target) {
+		if (value.Len() > 0 || q.target.Len() == 0) && isWithin(value, q.target) {
 			return 1 + sharedSteps
 		}
 	case !isScalar(value):
@@ -243,8 +243,11 @@ func (r *Result) changed(values *tree.Value, s suspect, renames bool) *tree.Valu
 		return replaced(replaced(values, s.path, removal), renamed, s.Value)
 	}
 	return replaced(values, s.path, s.Value.Rewrite(func(part *tree.Value) *tree.Value {
-		if isScalar(part) {
+		switch {
+		case isScalar(part):
 			return altered(part)
+		case part == s.Value && part.Kind() == tree.Object && part.Len() == 0:
+			return part.With("x", altered(nil))
 		}
 		return part
 	}))

@@ -76,6 +76,7 @@ func (l *Loader) load(path string, isPulled bool) *Chart {
 		found := failure(origin, "the chart cannot be loaded: "+err.Error())
 		errors.As(err, &found) // which has a place of its own
 		state.chart.found = diag.List{found}
+		return state.chart
 	}
 	state.chart.root = root
 	return state.chart

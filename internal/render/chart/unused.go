@@ -108,10 +108,6 @@ func (r *Result) withoutEffect(ctx context.Context, strays []stray, trials *int)
 // advise names the key that was probably meant, or the place where the chart has this one.
 func (r *Result) advise(warning *diag.Diagnostic, s stray) {
 	near := suggest.Closest(s.Key, s.siblings.Names())
-	if near != "" && suggest.IsTypo(s.Key, near) {
-		warning.Suggestion = near
-		return
-	}
 	var best diag.Path
 	bestScore := 0
 	for path, part := range partsOf(r.defaults) {

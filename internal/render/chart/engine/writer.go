@@ -12,6 +12,8 @@ type writer struct {
 	// lines has an entry for each line up to the last that has a word.
 	lines []Origin
 	line  int
+	// isAfterDashes is set if the line has only "---" so far, which Helm cuts off.
+	isAfterDashes bool
 
 	// at is the node that prints next, and outer the call of "template" that led there, if any.
 	at, outer Place
@@ -72,6 +74,7 @@ func (w *writer) noteLines(text []byte) {
 				included = included[1:]
 			}
 			w.noteWord(origin)
+			w.isAfterDashes = string(line) == "---"
 		}
 		if offset += int32(len(line)); line[len(line)-1] == '\n' {
 			w.line++
@@ -80,6 +83,10 @@ func (w *writer) noteLines(text []byte) {
 }
 
 func (w *writer) noteWord(origin Origin) {
+	if w.line < len(w.lines) && w.isAfterDashes {
+		w.lines[w.line] = origin
+		return
+	}
 	if w.line < len(w.lines) {
 		w.lines[w.line].IsFixed = w.lines[w.line].IsFixed && origin.IsFixed
 		return

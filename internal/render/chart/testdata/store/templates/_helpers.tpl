@@ -1,0 +1,1 @@
+{{- define "common.owner" }}store{{ end }}
