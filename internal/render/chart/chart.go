@@ -8,9 +8,11 @@ package chart
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"sync"
+	gotemplate "text/template"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/render/chart/engine"
@@ -25,6 +27,14 @@ const File = "Chart.yaml"
 // Isolate makes renders run in child processes of this program, which can be ended whatever a
 // template does. In such a child it does not return, so call it first in main.
 func Isolate() { engine.Isolate() }
+
+// Expander runs Go templates that belong to no chart, within the limits of a render.
+type Expander = engine.Expander
+
+// NewExpander returns an Expander whose templates may also call the extra functions.
+func NewExpander(ctx context.Context, extra gotemplate.FuncMap, failOnMissingKey bool) *Expander {
+	return engine.NewExpander(ctx, extra, failOnMissingKey)
+}
 
 // Chart is a chart with its subcharts. It is safe for concurrent use.
 type Chart struct {

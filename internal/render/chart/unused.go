@@ -34,10 +34,10 @@ func (r *Result) Unused(ctx context.Context) (found diag.List) {
 		known[1].Declare(r.release.Defaults)
 	}
 	// Each step costs more than the one before, and most releases stop at the first.
-	if len(straysIn(r.values.Value, nil, known)) == 0 {
+	if len(straysIn(r.values.Value, nil, known, false)) == 0 {
 		return nil
 	}
-	strays := straysIn(r.values.Value, nil, append(known, r.chart.readKeys(), r.keysReadByValues()))
+	strays := straysIn(r.values.Value, nil, append(known, r.chart.readKeys(), r.keysReadByValues()), false)
 	strays = slices.DeleteFunc(strays, r.isAnchor)
 	trials, suggestions := 0, suggest.Budget{}
 	for _, s := range r.withoutEffect(ctx, strays, &trials) {
@@ -51,20 +51,33 @@ func (r *Result) Unused(ctx context.Context) (found diag.List) {
 	return found
 }
 
-// straysIn returns the topmost keys that are not known, where the chart's default has keys and nothing takes the map whole.
-func straysIn(values *tree.Value, path diag.Path, known reads.Keys) (strays []stray) {
-	if known.IsTakenWhole() || values.HasSensitiveKeys() {
+// straysIn returns the topmost keys that are not known. Where any key may be meant, only a typo of a known one counts.
+func straysIn(values *tree.Value, path diag.Path, known reads.Keys, isTakenWhole bool) (strays []stray) {
+	if values.HasSensitiveKeys() {
 		return nil
 	}
+	isTakenWhole = isTakenWhole || known.IsTakenWhole()
 	for _, field := range values.Fields() {
-		inner := append(slices.Clip(path), diag.Key(field.Key))
-		if below := known.Below(field.Key); len(below) > 0 {
-			strays = append(strays, straysIn(field.Value, inner, below)...)
-		} else if known.HasDefaultKeys() {
+		inner, below := append(slices.Clip(path), diag.Key(field.Key)), known.Below(field.Key)
+		isFree := isTakenWhole || len(below) > 0 || !known.HasDefaultKeys()
+		if !known.Has(field.Key) && (!isFree || isTypo(field.Key, values, known)) {
 			strays = append(strays, stray{inner, field, known})
+		} else if len(below) > 0 {
+			strays = append(strays, straysIn(field.Value, inner, below, isTakenWhole)...)
 		}
 	}
 	return strays
+}
+
+// isTypo reports whether a key is one letter from a known one that is not set beside it. Short ones, like cpu and gpu, often are.
+func isTypo(key string, values *tree.Value, known reads.Keys) bool {
+	const shortest = 5
+	for name := range known.Names() {
+		if len(key) >= shortest && suggest.IsTypo(key, name) && values.Get(name) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // isAnchor reports whether a key holds a YAML anchor that the values use elsewhere. An alias has the places of its anchor.

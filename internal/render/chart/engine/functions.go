@@ -54,10 +54,16 @@ var pureFunctions = sync.OnceValue(func() template.FuncMap {
 	return functions
 })
 
-func (r *run) functions() template.FuncMap {
+func (r *run) limitedFunctions(extra template.FuncMap) template.FuncMap {
 	functions := maps.Clone(pureFunctions())
 	maps.Copy(functions, r.standIns())
+	maps.Copy(functions, extra)
 	r.limit(functions)
+	return functions
+}
+
+func (r *run) functions() template.FuncMap {
+	functions := r.limitedFunctions(nil)
 	functions["include"], functions["tpl"] = r.include, r.tpl
 	functions["lookup"] = func(_, _, _, _ string) map[string]any {
 		r.hasLooked = !r.job.IsOffline

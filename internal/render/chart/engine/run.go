@@ -91,6 +91,7 @@ func (r *run) renderAll(scopes []scope) (files []File) {
 		source.scope.dot["Template"] = common.Values{"Name": source.name, "BasePath": path.Join(source.scope.path, "templates")}
 		written, err := r.execute(r.set.Lookup(source.name), common.Values(source.scope.dot))
 		if err != nil {
+			r.failure.MissedAPI = *r.cluster.APIVersions.missed()
 			break
 		}
 		files = append(files, File{source.name, bytes.ReplaceAll(written.text, []byte(noValue), nil), written.lines})
@@ -149,7 +150,7 @@ func (r *run) tpl(text string, data any) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return withoutNoValue(text), nil
 	}
-	written, err := r.executeText(text, data)
+	written, err := r.executeText(text, data, functionNames())
 	if err != nil {
 		if r.fail(err); len(r.failure.Places) == 0 && r.failure.Text == "" {
 			r.failure.Text = text
@@ -160,13 +161,13 @@ func (r *run) tpl(text string, data any) (string, error) {
 	return withoutNoValue(string(written.text)), nil
 }
 
-func (r *run) executeText(text string, data any) (_ *writer, err error) {
+func (r *run) executeText(text string, data any, functions map[string]any) (_ *writer, err error) {
 	trees := r.texts[text]
 	if trees == nil {
 		if err := r.spend(parsedBytes * len(text)); err != nil {
 			return nil, err
 		}
-		if trees, err = parseMarked(0, text); err != nil {
+		if trees, err = parseMarked(0, text, functions); err != nil {
 			return nil, err
 		}
 		r.texts[text] = trees
@@ -198,7 +199,7 @@ var goError = regexp.MustCompile(`(?s)^template: #(\d+):(\d+)(?::(\d+))?: (?:exe
 func (r *run) fail(err error) {
 	parts := goError.FindStringSubmatch(err.Error())
 	if r.failure == nil {
-		r.failure = &Failure{Message: err.Error(), AfterLookup: r.hasLooked, MissedAPI: *r.cluster.APIVersions.missed()}
+		r.failure = &Failure{Message: err.Error(), AfterLookup: r.hasLooked}
 		var own refusal
 		var limit limitError
 		switch {

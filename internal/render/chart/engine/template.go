@@ -21,15 +21,15 @@ type Template struct {
 
 // parsed returns the file's own tree, under parseName, and those that it defines.
 func (t *Template) parsed() (map[string]*parse.Tree, error) {
-	t.parse.Do(func() { t.trees, t.err = parseMarked(t.Number, string(t.Text)) })
+	t.parse.Do(func() { t.trees, t.err = parseMarked(t.Number, string(t.Text), functionNames()) })
 	return t.trees, t.err
 }
 
 // parseName is what Go's errors call a template. It is not Helm's name, which differs with each alias.
 func parseName(number int32) string { return "#" + strconv.Itoa(int(number)) }
 
-func parseMarked(number int32, text string) (map[string]*parse.Tree, error) {
-	trees, err := parse.Parse(parseName(number), text, "", "", functionNames())
+func parseMarked(number int32, text string, functions map[string]any) (map[string]*parse.Tree, error) {
+	trees, err := parse.Parse(parseName(number), text, "", "", functions)
 	for _, tree := range trees {
 		if !parse.IsEmptyTree(tree.Root) { // an empty definition must not replace another
 			addMarks(tree.Root, number)

@@ -190,6 +190,11 @@ func (keys Keys) Below(name string) (below Keys) {
 	return below
 }
 
+// Has reports whether a key within it is known by its name.
+func (keys Keys) Has(name string) bool {
+	return slices.ContainsFunc(keys, func(k *Key) bool { return k.below[name] != nil })
+}
+
 // IsTakenWhole reports whether any key within it may be used.
 func (keys Keys) IsTakenWhole() bool {
 	return slices.ContainsFunc(keys, func(k *Key) bool { return k.isWhole })
