@@ -10,8 +10,9 @@ import (
 
 // successor returns the apiVersion that replaces a removed one, unless the same text means something else there.
 func successor(object *tree.Value, found diag.Diagnostic) string {
-	_, newer, _ := strings.Cut(found.Message, "; use ")
-	if strings.Contains(newer, " ") || changesMeaning(object) {
+	_, replacement, _ := strings.Cut(found.Message, "; use ")
+	newer, kind, _ := strings.Cut(replacement, " ")
+	if kind != object.Get("kind").Text() || changesMeaning(object) {
 		return ""
 	}
 	return newer
