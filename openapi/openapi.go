@@ -43,7 +43,8 @@ func Releases() []string { return builtin.Releases() }
 
 // Load returns a registry of the built-in kinds and of all that the sources
 // define. A file may be YAML or JSON, and hold several documents or a List;
-// content that is no CRD or OpenAPI document is ignored.
+// content that is no CRD or OpenAPI document is ignored. An OpenAPI document is read
+// as YAML 1.2, in which y and NO are strings, and a CRD as kubectl reads it.
 //
 // Load only indexes CRDs, and the registry reads a file again when it first
 // needs a schema from it: if the file has changed by then, the lookup gives the

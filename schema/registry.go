@@ -59,8 +59,10 @@ func (r *Registry) For(resource *manifest.Value) (*Schema, error) {
 // #/components/schemas/Pet or #/definitions/Pet, or a built-in one such as
 // "io.k8s.api.core.v1.PodSpec". No apiVersion, kind or metadata is added.
 //
-// It serves APIs that are not Kubernetes', so a nullable field's null is sent,
-// and a read-only field is not. The error matches ErrNoSchema or ErrBrokenSchema.
+// It serves APIs that are not Kubernetes'. Each keyword means what JSON Schema says,
+// a nullable field's null is sent, and a read-only field is not. A schema that is
+// Kubernetes' own, such as a kind's or one with CEL rules, keeps that server's reading.
+// The error matches ErrNoSchema or ErrBrokenSchema.
 func (r *Registry) Definition(name string) (*Schema, error) {
 	found, err := (*registry)(r).Definition(name)
 	return (*Schema)(found), err

@@ -53,12 +53,7 @@ func (s *search) value(want, live *tree.Value, node *kinds.Node) {
 			s.field(field, live.Get(field.Key), node)
 		}
 	case kind == tree.List && live.Kind() == kind && (diff.Unordered(node) || want.Len() == live.Len()):
-		partners := Counterparts(want, live, node)
-		if isReordered(want, partners, node) {
-			s.found = append(s.found, Departure{Path: slices.Clone(s.path), Live: live})
-			return
-		}
-		for i, partner := range partners {
+		for i, partner := range inPlace(want, live, node) {
 			s.below(diag.Index(i), want.Items()[i], diff.Item(live, partner), node.Item())
 		}
 	case !stored.Same(want, live, node) && !isRespelled(want, live, node, s.path):
@@ -85,6 +80,14 @@ func isOneWay(property *kinds.Property, live *tree.Value) bool {
 // Counterparts returns, for each item of ours, its index in the server's list.
 func Counterparts(ours, theirs *tree.Value, list *kinds.Node) []int {
 	if ours != theirs && pairsByContent(ours, list) {
+		return recognized(ours, theirs, list)
+	}
+	return inPlace(ours, theirs, list)
+}
+
+// inPlace is Counterparts for a comparison, to which another order is a change unless the list is unordered.
+func inPlace(ours, theirs *tree.Value, list *kinds.Node) []int {
+	if ours != theirs && diff.Unordered(list) && pairsByContent(ours, list) {
 		return recognized(ours, theirs, list)
 	}
 	if ours == theirs || !diff.Unordered(list) && ours.Len() == theirs.Len() {

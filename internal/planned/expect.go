@@ -105,10 +105,14 @@ func expectList(want, before, prior *tree.Value, node *kinds.Node) *tree.Value {
 			return opened(item, node.Item())
 		}
 		old := diff.Item(prior, inPrior[inBefore[i]])
-		if expected := expect(item, diff.Item(before, inBefore[i]), old, node.Item()); expected != old {
+		switch expected := expect(item, diff.Item(before, inBefore[i]), old, node.Item()); {
+		case expected == old:
+			return old
+		case node != nil && node.Plain: // it may be another item altogether, so nothing in it is carried over
+			return opened(item, node.Item())
+		default:
 			return withUnsetUnknown(expected, item, node.Item())
 		}
-		return old
 	})
 }
 

@@ -36,7 +36,7 @@ func isRespelled(want, live *tree.Value, node *kinds.Node, path diag.Path) bool 
 // OrderMatters reports whether the keyed list under a key means something else in
 // another order: a variable can refer only to an earlier one, and the others run in turn.
 func OrderMatters(key string, list *kinds.Node) bool {
-	return list.IsKeyed() && (key == "env" || key == "initContainers" || list.Items.Definition == "io.k8s.api.admissionregistration.v1.MutatingWebhook")
+	return list.IsKeyed() && (key == "env" || key == "initContainers" || list.Items != nil && list.Items.Definition == "io.k8s.api.admissionregistration.v1.MutatingWebhook")
 }
 
 // IsInOrder reports whether the items that have [Counterparts] have them in their own order.

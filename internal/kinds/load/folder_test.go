@@ -140,6 +140,27 @@ func TestANearMissIsAMistakeOnlyInAGroupThatIsKnownCompletely(t *testing.T) {
 	}
 }
 
+func TestASchemaThatStatesItsKindServesNoOtherSpelling(t *testing.T) {
+	for _, text := range []string{
+		`{"x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1", "kind": "TeaKettle"}], "description": "TEAKettle"}`,
+		`{"properties": {"kind": {"enum": ["TeaKettle"]}}}`,
+		`{"properties": {"kind": {"const": "TeaKettle"}}}`,
+	} {
+		for _, folder := range []string{"schemas", "pulled"} {
+			registry := registryOf(t, map[string]string{folder + "/example.com/teakettle_v1.json": text, folder + "/example.com/cup_v1.json": text})
+			_, err := registry.Lookup("example.com/v1", "TeaKettle")
+			require.NoError(t, err)
+			for _, other := range []string{"TeaKeTTle", "Teakettle", "teakettle"} {
+				_, err = registry.Lookup("example.com/v1", other)
+				assert.ErrorContains(t, err, `did you mean "TeaKettle"?`, other)
+				assert.False(t, kinds.LacksOnlySchema(err), other)
+			}
+			_, err = registry.Lookup("example.com/v1", "Cup")
+			assert.ErrorContains(t, err, `holds the schema of "TeaKettle"`)
+		}
+	}
+}
+
 func TestAFolderMayLackAVersion(t *testing.T) {
 	registry := registryOf(t, map[string]string{"schemas/example.com/teakettle_v1.json": teaKettle})
 	_, err := registry.Lookup("example.com/v2", "TeaKettle")
@@ -153,8 +174,6 @@ func TestAddSchemasRefusesAnotherLayout(t *testing.T) {
 	require.NoError(t, err)
 	assert.ErrorContains(t, catalog.AddSchemas(source.FS{}, t.TempDir()), "GROUP/kind_version.json")
 	assert.ErrorContains(t, catalog.AddSchemas(source.FS{}, "folder.go"), "not a folder")
-	assert.NoError(t, catalog.CheckSchema("a.json", []byte(teaKettle)))
-	assert.Error(t, catalog.CheckSchema("a.json", []byte("<html>")))
 }
 
 func FuzzJSONSchema(f *testing.F) {

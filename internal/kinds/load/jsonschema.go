@@ -10,12 +10,6 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// CheckSchema reports why a text could not serve as the JSON schema of a kind.
-func (c *Catalog) CheckSchema(name string, text []byte) error {
-	_, err := c.buildJSONSchema(Bytes(name, text), kinds.Names{}, "")
-	return err
-}
-
 // buildJSONSchema reads a file as the CRD's schema that it was made from.
 func (c *Catalog) buildJSONSchema(file File, names kinds.Names, version string) (*kinds.Kind, error) {
 	schema, err := readSchemaFile(file)
@@ -44,7 +38,7 @@ func (c *Catalog) buildJSONSchema(file File, names kinds.Names, version string) 
 	switch i := slices.IndexFunc(stated, func(name string) bool { return strings.ToLower(name) == names.Kind }); {
 	case i >= 0:
 		kind.Kind = stated[i]
-	case len(stated) > 0 && names.Kind != "":
+	case len(stated) > 0:
 		return nil, fmt.Errorf("%s: the file holds the schema of %s", file.Name, tree.Quote(stated[0]))
 	default:
 		kind.Kind, kind.SpellingIsGuessed = describedKind(root, names.Kind), true

@@ -88,3 +88,15 @@ func Outcome(found diag.List) string {
 	}
 	return strings.Join(lines, "; ")
 }
+
+// Definition returns the schema T of an OpenAPI 3.1 document, whose schemas are given
+// as YAML. There "#/X/" stands for their place.
+func Definition(t testing.TB, schemas string) *kinds.Handle {
+	t.Helper()
+	document := "openapi: 3.1.0\ncomponents:\n  schemas: " + strings.ReplaceAll(schemas, "#/X/", "#/components/schemas/")
+	registry := Registry(t, "1.34", document)
+	require.Empty(t, registry.Problems())
+	handle, err := registry.Definition("T")
+	require.NoError(t, err)
+	return handle
+}
