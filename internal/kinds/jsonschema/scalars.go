@@ -34,6 +34,8 @@ func (e *evaluator) enum(r *result, v *tree.Value, enum []*tree.Value, steps ...
 		switch more := len(enum) - shown; {
 		case len(enum) == 0:
 			return "is not allowed here"
+		case slices.ContainsFunc(enum, func(allowed *tree.Value) bool { return allowed.Kind() == v.Kind() && allowed.Len()+v.Len() > 0 }):
+			return "is " + v.Show() + ", but not one that the schema lists"
 		case len(enum) == 1:
 			return "is " + v.Show() + ", but must be " + choices[0]
 		case more > 0:
