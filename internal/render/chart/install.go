@@ -1,14 +1,10 @@
 package chart
 
 import (
-	"compress/gzip"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	helmcommon "helm.sh/helm/v4/pkg/chart/common"
-	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -16,9 +12,6 @@ import (
 	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
-
-// largestSecret is what the server stores in one Secret, which is where Helm keeps a release.
-const largestSecret = 1 << 20
 
 // refusalsOfChart returns what Helm refuses before it renders.
 func (r *Result) refusalsOfChart() (found diag.List) {
@@ -88,46 +81,4 @@ func (o *Object) refuse(key, message string) {
 	found := failure(o.Value.Locate(path, false), message)
 	found.Path = path
 	o.Found = append(o.Found, found)
-}
-
-// storedSize returns the size of the release's Secret, or less than the limit if it surely fits.
-// Helm stores JSON of the chart without its subcharts, the values and the output, with gzip and base64.
-func (r *Result) storedSize() int {
-	root := r.chart.root
-	stored := struct {
-		Chart    helmchart.Chart
-		Config   map[string]any
-		Manifest []string
-	}{Chart: helmchart.Chart{Metadata: root.Metadata, Values: root.Values, Schema: root.Schema, Files: root.Files}}
-	size := len(root.Schema) + root.values.LeastJSONSize() + r.values.LeastJSONSize()
-	for _, t := range root.Templates {
-		stored.Chart.Templates = append(stored.Chart.Templates, &helmcommon.File{Name: t.Name, Data: t.Text})
-		size += len(t.Name) + len(t.Text)
-	}
-	for _, file := range root.Files {
-		size += len(file.Name) + len(file.Data)
-	}
-	for _, file := range r.base.Files {
-		size += len(file.Text)
-	}
-	if size < largestSecret*2/3 { // even random bytes grow by little more than base64's third
-		return size
-	}
-	stored.Config = plainMap(r.values.Value)
-	for _, file := range r.base.Files {
-		stored.Manifest = append(stored.Manifest, string(file.Text))
-	}
-	text, _ := json.Marshal(stored) // which has only plain data
-	if size = compressedSize(text, gzip.BestSpeed); size > largestSecret {
-		size = compressedSize(text, gzip.BestCompression)
-	}
-	return size
-}
-
-func compressedSize(text []byte, level int) int {
-	var packed strings.Builder
-	writer, _ := gzip.NewWriterLevel(&packed, level) // neither the level nor a write to memory can fail
-	_, _ = writer.Write(text)
-	_ = writer.Close()
-	return base64.StdEncoding.EncodedLen(packed.Len())
 }

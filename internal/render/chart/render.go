@@ -61,8 +61,8 @@ type Result struct {
 	defaults *tree.Value
 	// base is the render that Objects come from, and nil if there is none.
 	base *rendering
-	// secrets has the text of the Secrets that were rendered.
-	secrets func() string
+	// secretLines are the lines of values that may hold a secret, with no column.
+	secretLines func() map[diag.Position]bool
 	// trials has the renders that Blame has made, by what they changed.
 	trials     sync.Map
 	keptTrials atomic.Int32
@@ -100,7 +100,7 @@ type rendering struct {
 // Render renders a release. An error means that ctx has ended, or that the child process has failed.
 func (c *Chart) Render(ctx context.Context, release Release) (*Result, error) {
 	r := &Result{chart: c, release: release}
-	r.secrets = sync.OnceValue(r.textOfSecrets)
+	r.secretLines = sync.OnceValue(r.findSecretLines)
 	r.values, r.Found = mergeLayers(release.Values)
 	switch {
 	case c.root == nil:
@@ -137,6 +137,10 @@ func (r *Result) render(ctx context.Context) error {
 	first, second, err := r.drawWithCustomAPIs(ctx)
 	if err != nil {
 		return err
+	}
+	if first.Failure != nil && first.Failure.AfterLookup && r.release.IsUpgrade {
+		r.release.IsUpgrade = false // an upgrade may demand what the install has stored, such as a password
+		return r.render(ctx)
 	}
 	r.Found = r.violations(first, second)
 	if r.values.HasUnknown() && (first.Failure != nil || second.Failure != nil) && !alwaysFails(first, second) {

@@ -244,6 +244,11 @@ func TestFailureAfterALookupIsSkipped(t *testing.T) {
 	assert.Contains(t, onlyError(t, rendered(t, content, Release{Action: Template})), "no such Secret")
 }
 
+func TestUpgradeThatNeedsWhatItsInstallStoredIsRenderedAsThatInstall(t *testing.T) {
+	content := configMap(`{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" "a" "b")) }}{{ fail "give the old password" }}{{ end }}a: b`)
+	assert.Equal(t, "b", dataOf(t, rendered(t, content, Release{IsUpgrade: true})).Get("a").Text())
+}
+
 func TestRendersShareAChartAndNotTheirValues(t *testing.T) {
 	c := loaderOf(t, configMap(`{{- $_ := set .Values.seen .Values.id "yes" }}`, "seen: {{ keys .Values.seen | join `,` }}").
 		and("values.yaml", "seen: {}")).Load("shop")

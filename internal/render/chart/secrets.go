@@ -8,9 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/render/chart/engine"
-	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -25,6 +23,11 @@ func spellings(value *tree.Value) []string {
 	}
 	escaped := strconv.Quote(text)
 	forms := []string{text, escaped[1 : len(escaped)-1], base64.StdEncoding.EncodeToString([]byte(value.Literal()))}
+	for line := range strings.Lines(text) { // which may be printed with another indentation
+		if line = strings.TrimSpace(line); line != text && len(line) >= shortestSecret {
+			forms = append(forms, line)
+		}
+	}
 	if value.Kind() == tree.Number {
 		forms = append(forms, strconv.FormatFloat(value.Float(), 'g', -1, 64))
 	}
@@ -152,53 +155,4 @@ func concealDifferences(a, b *tree.Value) *tree.Value {
 		return a
 	}
 	return a.AsSensitive()
-}
-
-// Hides reports whether a line of values or of the chart may hold a secret, so that no excerpt may show it.
-func (r *Result) Hides(position diag.Position) bool {
-	isSecretTemplate := func(t *template) bool { return source.LooksSecret(t.Text) }
-	if i := slices.IndexFunc(r.chart.templates[1:], func(t *template) bool { return t.file != nil && *t.file == position.File }); i >= 0 {
-		return isSecretTemplate(r.chart.templates[1+i])
-	}
-	if r.chart.root == nil {
-		return true // values that cannot be read
-	}
-	for _, values := range [...]*tree.Value{r.values.Value, r.defaults} {
-		for path, part := range partsOf(values) {
-			if pos := part.Value.Pos(); int(pos.Line) != position.Line || pos.Position().File != position.File || !isScalar(part.Value) {
-				continue
-			}
-			if part.Value.IsSensitive() || part.Value.Kind() != tree.Bool && source.CodeLooksSecret([]byte(path.String())) {
-				return true
-			}
-			if r.base == nil && slices.ContainsFunc(r.chart.templates[1:], isSecretTemplate) {
-				return true // there is no telling where it would have gone
-			}
-			if slices.ContainsFunc(spellings(part.Value), func(text string) bool { return strings.Contains(r.secrets(), text) }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// textOfSecrets returns all that is concealed in the documents, also decoded.
-func (r *Result) textOfSecrets() string {
-	if r.base == nil {
-		return ""
-	}
-	var text strings.Builder
-	for _, d := range r.base.documents {
-		if !bytes.Contains(d.text, []byte("Secret")) {
-			continue
-		}
-		value, _ := d.parse()
-		for _, part := range partsOf(source.Conceal(value)) {
-			if part.Value.IsSensitive() && isScalar(part.Value) {
-				decoded, _ := base64.StdEncoding.DecodeString(part.Value.Text()) // as far as it is base64
-				text.WriteString(part.Value.Literal() + "\n" + string(decoded) + "\n")
-			}
-		}
-	}
-	return text.String()
 }

@@ -15,12 +15,13 @@ func TestFailureShowsNoValue(t *testing.T) {
 		`fail (printf "bad: %q" .Values.dsn)`:          `bad: "<the value dsn>"`,
 		`fail (b64enc .Values.dsn)`:                    "<the value dsn>",
 		`range .Values.dsn }}{{ end`:                   "range can't iterate over <the value dsn>",
+		`fail (toYaml .Values.key)`:                    "<the value key> <the value key>",
 		`mustFromJson .Values.dsn`:                     "invalid character",
 		`tpl .Values.dsn .`:                            "prod.yaml:2: the value dsn fails as a template: a function is not defined",
 		`tpl (print "a" .Values.dsn) .`:                "map.yaml:5: the text given to tpl fails: a function is not defined",
 		`fail (printf "%v is not gold" .Values.grade)`: "gold is not gold",
 	} {
-		message := onlyError(t, rendered(t, configMap("a: {{ "+action+" }}"), with(t, "grade: gold\ndsn: 'hunter\"2{{xyzzy}}'")))
+		message := onlyError(t, rendered(t, configMap("a: {{ "+action+" }}"), with(t, "grade: gold\ndsn: 'hunter\"2{{xyzzy}}'\nkey: \"hunter3\\nhunter4\"")))
 		assert.Contains(t, message, want)
 		assert.NotRegexp(t, "hunter|xyzzy|aHVudGVy", message)
 	}
@@ -55,7 +56,7 @@ func TestLinesThatMayHoldASecretAreHidden(t *testing.T) {
 		and("templates/secret.yaml", "kind: Secret\ndata:\n  url: {{ printf `db://%s` .Values.login | b64enc }}\n  {{ if .Values.broken }}{{ fail `no` }}{{ end }}")
 	hidden := func(values string) (lines []int) {
 		result := rendered(t, content, with(t, values))
-		for line := 1; line <= 3; line++ {
+		for line := 1; line <= 5; line++ {
 			if result.Hides(diag.Position{File: "prod.yaml", Line: line}) {
 				lines = append(lines, line)
 			}
@@ -64,7 +65,7 @@ func TestLinesThatMayHoldASecretAreHidden(t *testing.T) {
 		assert.False(t, result.Hides(diag.Position{File: filepath.FromSlash("shop/templates/map.yaml"), Line: 1}))
 		return lines
 	}
-	const values = "tier: gold\nlogin: hunter2\nadminPassword: unused\n"
-	assert.Equal(t, []int{2, 3}, hidden(values))
-	assert.Equal(t, []int{1, 2, 3}, hidden(values+"broken: true"))
+	const values = "tier: gold\nlogin: hunter2\nadminPassword: unused\nlogni: hunter3\ncopies: 2\n"
+	assert.Equal(t, []int{2, 3, 4}, hidden(values))
+	assert.Equal(t, []int{1, 2, 3, 4}, hidden(values+"broken: true"))
 }

@@ -51,16 +51,17 @@ func (r *Result) Unused(ctx context.Context) (found diag.List) {
 	return found
 }
 
-// straysIn returns the topmost keys that are not known. Where any key may be meant, only a typo of a known one counts.
+// straysIn returns the topmost keys that are not known. Where any key may be meant, only a typo of a default counts.
 func straysIn(values *tree.Value, path diag.Path, known reads.Keys, isTakenWhole bool) (strays []stray) {
 	if values.HasSensitiveKeys() {
 		return nil
 	}
 	isTakenWhole = isTakenWhole || known.IsTakenWhole()
+	defaults := known.DefaultKeys()
 	for _, field := range values.Fields() {
 		inner, below := append(slices.Clip(path), diag.Key(field.Key)), known.Below(field.Key)
-		isFree := isTakenWhole || len(below) > 0 || !known.HasDefaultKeys()
-		if !known.Has(field.Key) && (!isFree || isTypo(field.Key, values, known)) {
+		isFree := isTakenWhole || len(below) > 0 || len(defaults) == 0
+		if !known.Has(field.Key) && (!isFree || isTypo(field.Key, values, defaults)) {
 			strays = append(strays, stray{inner, field, known})
 		} else if len(below) > 0 {
 			strays = append(strays, straysIn(field.Value, inner, below, isTakenWhole)...)
@@ -69,15 +70,10 @@ func straysIn(values *tree.Value, path diag.Path, known reads.Keys, isTakenWhole
 	return strays
 }
 
-// isTypo reports whether a key is one letter from a known one that is not set beside it. Short ones, like cpu and gpu, often are.
-func isTypo(key string, values *tree.Value, known reads.Keys) bool {
+// isTypo reports whether a key is one letter from a default that is not set beside it. Short ones, like cpu and gpu, often are.
+func isTypo(key string, values *tree.Value, defaults []string) bool {
 	const shortest = 5
-	for name := range known.Names() {
-		if len(key) >= shortest && suggest.IsTypo(key, name) && values.Get(name) == nil {
-			return true
-		}
-	}
-	return false
+	return len(key) >= shortest && slices.ContainsFunc(defaults, func(name string) bool { return suggest.IsTypo(key, name) && values.Get(name) == nil })
 }
 
 // isAnchor reports whether a key holds a YAML anchor that the values use elsewhere. An alias has the places of its anchor.

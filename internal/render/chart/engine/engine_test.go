@@ -94,41 +94,42 @@ func TestWhatHelm42Adds(t *testing.T) {
 }
 
 func TestLimitsNameThemselves(t *testing.T) {
-	inBoth(t, func(t *testing.T) {
-		for text, want := range map[string]error{
-			`{{ range 100000000000 }}{{ end }}`:                                              errSteps,
-			`{{ define "x" }}{{ include "x" . }}{{ end }}{{ include "x" . }}`:                errCallDepth,
-			`{{ define "x" }}{{ template "x" . }}{{ end }}{{ template "x" . }}`:              errCallDepth,
-			`{{ tpl "{{ tpl . . }}" "{{ tpl . . }}" }}`:                                      errCallDepth,
-			`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}`:                           errValueDepth,
-			`{{ $d := dict }}{{ $_ := merge $d (dict "self" $d) }}{{ toYaml $d }}`:           errValueDepth,
-			`{{ $s := "a" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}`:                   errValueSize,
-			`{{ $l := list }}{{ range 64 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}`:    errValueSize,
-			`{{ until 100000000000 }}`:                                                       errValueSize,
-			`{{ repeat 100000000000 "a" }}`:                                                  errValueSize,
-			`{{ nindent 100000000000 "a" }}`:                                                 errValueSize,
-			`{{ randAlpha 100000000000 }}`:                                                   errValueSize,
-			`{{ $s := repeat 100000 "a" }}{{ replace "a" $s $s }}`:                           errValueSize,
-			`{{ $s := repeat 100000 "a" }}{{ regexReplaceAll "a" $s $s }}`:                   errValueSize,
-			`{{ $s := repeat 1000000 "a" }}{{ range 100 }}{{ $s }}{{ end }}`:                 errValueSize,
-			`{{ range 1000 }}{{ $s := repeat 1000 (repeat 1000 "a") }}{{ end }}`:             errSpent,
-			`{{ $s := repeat 1000000 "a" }}{{ range 1000 }}{{ $_ := trunc 1 $s }}{{ end }}x`: nil,
-		} {
-			if failure := runText(t, text).Failure; want == nil {
-				assert.Nil(t, failure)
-			} else if assert.NotNil(t, failure, text) {
-				assert.Equal(t, want.Error(), failure.Message, text)
-				assert.Equal(t, Overrun, failure.Cause)
-				assert.NotEmpty(t, failure.Places, text)
-			}
+	for text, want := range map[string]error{
+		`{{ range 100000000000 }}{{ end }}`:                                              errSteps,
+		`{{ define "x" }}{{ include "x" . }}{{ end }}{{ include "x" . }}`:                errCallDepth,
+		`{{ define "x" }}{{ template "x" . }}{{ end }}{{ template "x" . }}`:              errCallDepth,
+		`{{ tpl "{{ tpl . . }}" "{{ tpl . . }}" }}`:                                      errCallDepth,
+		`{{ $d := dict }}{{ $_ := set $d "self" $d }}{{ $d }}`:                           errValueDepth,
+		`{{ $d := dict }}{{ $_ := merge $d (dict "self" $d) }}{{ toYaml $d }}`:           errValueDepth,
+		`{{ $s := "a" }}{{ range 64 }}{{ $s = print $s $s }}{{ end }}`:                   errValueSize,
+		`{{ $l := list }}{{ range 64 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}`:    errValueSize,
+		`{{ splitList "" (repeat 5000000 "a") }}`:                                        errValueSize,
+		`{{ fromYaml (repeat 9000000 "a") }}`:                                            errValueSize,
+		`{{ until 100000000000 }}`:                                                       errValueSize,
+		`{{ repeat 100000000000 "a" }}`:                                                  errValueSize,
+		`{{ nindent 100000000000 "a" }}`:                                                 errValueSize,
+		`{{ randAlpha 100000000000 }}`:                                                   errValueSize,
+		`{{ $s := repeat 100000 "a" }}{{ replace "a" $s $s }}`:                           errValueSize,
+		`{{ $s := repeat 100000 "a" }}{{ regexReplaceAll "a" $s $s }}`:                   errValueSize,
+		`{{ $s := repeat 1000000 "a" }}{{ range 100 }}{{ $s }}{{ end }}`:                 errValueSize,
+		`{{ range 1000 }}{{ $s := repeat 1000 (repeat 1000 "a") }}{{ end }}`:             errSpent,
+		`{{ $s := repeat 1000000 "a" }}{{ range 1000 }}{{ $_ := trunc 1 $s }}{{ end }}x`: nil,
+	} {
+		if failure := runText(t, text).Failure; want == nil {
+			assert.Nil(t, failure)
+		} else if assert.NotNil(t, failure, text) {
+			assert.Equal(t, want.Error(), failure.Message, text)
+			assert.Equal(t, Overrun, failure.Cause)
+			assert.NotEmpty(t, failure.Places, text)
 		}
-	})
+	}
 }
 
 func TestChildEndsWhatNoLimitForesees(t *testing.T) {
 	pool := isolate(t)
 	const holdsItself = `{{ $d := dict }}{{ $_ := set $d "self" $d }}`
 	assert.Nil(t, runText(t, holdsItself+`{{ len $d.self }}`).Failure)
+	assert.Equal(t, errValueDepth.Error(), runText(t, holdsItself+`{{ $d }}`).Failure.Message)
 	assert.Equal(t, overrun(errStack), runText(t, holdsItself+`{{ eq $d $d }}`).Failure)
 	assert.Empty(t, pool.idle)
 

@@ -2,10 +2,7 @@ package engine
 
 import (
 	"fmt"
-	"math"
 	"reflect"
-	"regexp"
-	"strconv"
 	"strings"
 	"text/template"
 	"time"
@@ -62,14 +59,18 @@ func (r *run) spend(bytes int) error {
 const printable = "_printable"
 
 // shallow are the functions that neither look deep into their arguments nor make anything large.
-var shallow = setOf(`default empty coalesce all any ternary required fail dict list tuple get set unset hasKey dig pluck pick omit keys values
+var shallow = setOf(`default empty coalesce all any ternary required fail get set unset hasKey dig
 	first last mustFirst mustLast kindIs kindOf typeIs typeOf typeIsLike contains hasPrefix hasSuffix trim trimAll trimPrefix trimSuffix trunc`)
 
-// collecting are the functions that put their arguments in a new list, without looking deep into them.
-var collecting = setOf(`append push prepend mustAppend mustPush mustPrepend concat rest initial reverse compact slice`)
+// collecting are the functions that put their arguments in a new list or map, without looking deep into them.
+var collecting = setOf(`dict list tuple pluck pick omit keys values
+	append push prepend mustAppend mustPush mustPrepend concat rest initial reverse compact slice`)
 
 // merging are the functions that put their other arguments into the first.
 var merging = setOf(`merge mergeOverwrite mustMerge mustMergeOverwrite`)
+
+// building are the functions whose result is new all the way down.
+var building = setOf(`deepCopy mustDeepCopy fromYaml fromYamlArray fromJson mustFromJson fromJsonArray fromToml`)
 
 func setOf(names string) map[string]bool {
 	set := map[string]bool{}
@@ -104,7 +105,7 @@ func (r *run) limit(functions template.FuncMap) {
 }
 
 func (r *run) limited(name string, function reflect.Value) any {
-	call, foresee, looksDeep, merges := function.Call, foreseen[name], !collecting[name], merging[name]
+	call, foresee, looksDeep, merges, builds := function.Call, foreseen[name], !collecting[name], merging[name], building[name]
 	if function.Type().IsVariadic() {
 		call = function.CallSlice
 	}
@@ -125,13 +126,13 @@ func (r *run) limited(name string, function reflect.Value) any {
 		}
 		results := call(args)
 		made := ownSize(results[0])
-		if merges || strings.HasSuffix(name, "eepCopy") {
+		if merges || builds {
 			size, err := sizeOf(results[0].Interface())
-			if check(err); !merges {
-				made = size
+			if check(err); builds {
+				made = 4 * size // small maps take far more than they print
 			}
 		}
-		if made > largestValue {
+		if ownSize(results[0]) > largestValue {
 			panic(errValueSize)
 		}
 		check(r.spend(made))
@@ -148,8 +149,10 @@ func ownSize(value reflect.Value) int {
 	switch value.Kind() {
 	case reflect.String:
 		return value.Len()
-	case reflect.Slice, reflect.Map:
-		return itemBytes * value.Len()
+	case reflect.Slice:
+		return itemBytes * (1 + value.Len())
+	case reflect.Map:
+		return 3 * itemBytes * max(8, value.Len()) // as Go lays one out
 	default:
 		return 0
 	}
@@ -197,61 +200,4 @@ func (m *measure) add(value any, depth int) bool {
 		}
 	}
 	return true
-}
-
-// foreseen gives the size of the result, for the functions that can make far more than they are given.
-var foreseen = func() map[string]func([]reflect.Value) float64 {
-	number := func(arg reflect.Value) float64 { return float64(arg.Int()) }
-	length := func(arg reflect.Value) float64 { return float64(ownSize(arg)) }
-	span := func(from, to, by float64) float64 { return itemBytes * math.Abs(to-from) / max(math.Abs(by), 1) }
-	counted := func(args []reflect.Value) float64 { return number(args[0]) }
-	indented := func(args []reflect.Value) float64 {
-		return number(args[0]) * float64(1+strings.Count(args[1].String(), "\n"))
-	}
-	replaced := func(args []reflect.Value) float64 {
-		if most := length(args[1]) * length(args[2]); most <= largestValue {
-			return most
-		}
-		pattern, err := regexp.Compile(args[0].String())
-		if err != nil {
-			return 0
-		}
-		enough := 1 + largestValue/args[2].Len()
-		return float64(len(pattern.FindAllStringIndex(args[1].String(), enough))) * length(args[2])
-	}
-	return map[string]func([]reflect.Value) float64{
-		"randAlpha": counted, "randAlphaNum": counted, "randAscii": counted, "randNumeric": counted, "randBytes": counted,
-		"indent": indented, "nindent": indented,
-		"regexReplaceAll": replaced, "mustRegexReplaceAll": replaced, "regexReplaceAllLiteral": replaced, "mustRegexReplaceAllLiteral": replaced,
-		"repeat":    func(args []reflect.Value) float64 { return number(args[0]) * length(args[1]) },
-		"until":     func(args []reflect.Value) float64 { return span(0, number(args[0]), 1) },
-		"untilStep": func(args []reflect.Value) float64 { return span(number(args[0]), number(args[1]), number(args[2])) },
-		"seq": func(args []reflect.Value) float64 {
-			switch bounds := args[0]; bounds.Len() {
-			case 1:
-				return span(1, number(bounds.Index(0)), 1)
-			case 2:
-				return span(number(bounds.Index(0)), number(bounds.Index(1)), 1)
-			case 3:
-				return span(number(bounds.Index(0)), number(bounds.Index(2)), number(bounds.Index(1)))
-			}
-			return 0
-		},
-		"replace": func(args []reflect.Value) float64 {
-			return float64(strings.Count(args[2].String(), args[0].String())) * length(args[1])
-		},
-		"join":     func(args []reflect.Value) float64 { return length(args[0]) * length(args[1]) / itemBytes },
-		"wrapWith": func(args []reflect.Value) float64 { return length(args[1]) * length(args[2]) / max(number(args[0]), 1) },
-		"printf":   func(args []reflect.Value) float64 { return widthsIn(args[0].String()) },
-	}
-}()
-
-// widthsIn adds up the widths of a format, such as the 8 of "%8d".
-func widthsIn(format string) (sum float64) {
-	for _, verb := range strings.Split(format, "%")[1:] {
-		verb = strings.TrimLeft(verb, "+-# .")
-		width, _ := strconv.ParseFloat(verb[:len(verb)-len(strings.TrimLeft(verb, "0123456789"))], 64)
-		sum += width
-	}
-	return sum
 }

@@ -22,8 +22,8 @@ type Key struct {
 	other *Key
 	// isWhole is set if any key within it may be used.
 	isWhole bool
-	// hasDefaultKeys is set if its default is a map with keys.
-	hasDefaultKeys bool
+	// defaultKeys are those of its default.
+	defaultKeys []string
 }
 
 // NewRoot returns the values of a chart that knows only "global".
@@ -42,7 +42,8 @@ func (k *Key) absorb(from *Key) {
 	if k == from {
 		return
 	}
-	k.isWhole, k.hasDefaultKeys = k.isWhole || from.isWhole || from.other != nil, k.hasDefaultKeys || from.hasDefaultKeys
+	k.isWhole = k.isWhole || from.isWhole || from.other != nil
+	k.defaultKeys = append(k.defaultKeys, from.defaultKeys...)
 	for name, inner := range from.below {
 		k.Name(name).absorb(inner)
 	}
@@ -75,7 +76,7 @@ func (k *Key) TakeWhole() { k.isWhole = true }
 // Declare makes the keys of a default known.
 func (k *Key) Declare(preset *tree.Value) {
 	for _, field := range preset.Fields() {
-		k.hasDefaultKeys = true
+		k.defaultKeys = append(k.defaultKeys, field.Key)
 		k.Name(field.Key).Declare(field.Value)
 	}
 }
@@ -200,9 +201,12 @@ func (keys Keys) IsTakenWhole() bool {
 	return slices.ContainsFunc(keys, func(k *Key) bool { return k.isWhole })
 }
 
-// HasDefaultKeys reports whether its default is a map with keys.
-func (keys Keys) HasDefaultKeys() bool {
-	return slices.ContainsFunc(keys, func(k *Key) bool { return k.hasDefaultKeys })
+// DefaultKeys returns the keys of its default.
+func (keys Keys) DefaultKeys() (names []string) {
+	for _, k := range keys {
+		names = append(names, k.defaultKeys...)
+	}
+	return names
 }
 
 // Names yields the keys that are known within it.
