@@ -55,13 +55,13 @@ func (j *joiner) fill(node *Node, sometimes schemas) {
 	annotate(node, all.parts)
 	node.Nullable = isNullableAmong(node.Schemas, slices.Concat(all.parts, all.optional))
 	node.Shape, node.shapeIsImplied = shapeOfParts(all.parts)
-	node.Values = j.values(all)
-	if !slices.ContainsFunc(all.parts, func(s *jsonschema.Schema) bool { return s.PrefixItems != nil }) {
-		if items := subschemas(all.parts, itemsOf); items != nil {
-			node.Items = j.member(items, subschemas(all.optional, itemsOf))
-		}
+	if node.Shape == Any || node.Shape == List {
+		node.Items = j.items(all)
 	}
-	j.properties(node, all)
+	if node.Shape == Any || node.Shape == Object {
+		node.Values = j.values(all)
+		j.properties(node, all)
+	}
 	for _, part := range all.parts {
 		if base, isForeign := part.Foreign.(*Node); isForeign {
 			node.include(base)
@@ -174,6 +174,15 @@ func (all joined) hasOpenBranch() bool {
 
 func freeForm(nullable bool) *Node {
 	return &Node{Plain: true, PreserveUnknown: true, Nullable: nullable}
+}
+
+// items returns the node of every item, or nil if they are free-form or a tuple.
+func (j *joiner) items(all joined) *Node {
+	items := subschemas(all.parts, itemsOf)
+	if items == nil || slices.ContainsFunc(all.parts, func(s *jsonschema.Schema) bool { return s.PrefixItems != nil }) {
+		return nil
+	}
+	return j.member(items, subschemas(all.optional, itemsOf))
 }
 
 // values returns the node of the keys that are no properties, or nil if there are none.
