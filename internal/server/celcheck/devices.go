@@ -2,6 +2,7 @@ package celcheck
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/google/cel-go/cel"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/cel/library"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/server/features"
 )
@@ -30,19 +32,47 @@ const (
 func checkClaim(spec site) {
 	spec.each("devices.requests.exactly", checkSelectors)
 	spec.each("devices.requests.firstAvailable", checkSelectors)
+
+	var total uint64
+	derive := func(s site) {
+		total += s.compileForDevice(deviceSettings.isAttribute, "a bool, an int, a string or a version")
+	}
+	spec.each("devices.requests.exactly.derivedAttributes.expression", derive)
+	spec.each("devices.requests.firstAvailable.derivedAttributes.expression", derive)
+	if total > maxSelectorCost {
+		spec.collector.Errorf(diag.CodeCEL, "the derived attributes have an estimated cost of %d in all, over the limit of %d", total, maxSelectorCost).
+			Below(spec.path...).Below(diag.Key("devices"))
+	}
 }
 
 func checkSelectors(holder site) {
-	settings := deviceSettings{
-		minor:     holder.minor,
-		shareable: holder.gates.Enabled(features.DRAConsumableCapacity, holder.minor),
-		lists:     holder.gates.Enabled(features.DRAListTypeAttributes, holder.minor),
+	holder.each("selectors.cel.expression", func(s site) { s.compileForDevice(deviceSettings.isCondition, "a bool") })
+}
+
+// compileForDevice returns the estimated cost of an expression that it does not report.
+func (s site) compileForDevice(fits func(deviceSettings, *cel.Type) bool, expected string) (cost uint64) {
+	if len(s.value.Text()) > maxSelectorLength {
+		return 0 // package rules reports it
 	}
-	holder.each("selectors.cel.expression", func(s site) {
-		if len(s.value.Text()) <= maxSelectorLength { // package rules reports a longer one
-			s.compile(settings.problemWith)
+	settings := deviceSettings{
+		minor:     s.minor,
+		shareable: s.gates.Enabled(features.DRAConsumableCapacity, s.minor),
+		lists:     s.gates.Enabled(features.DRAListTypeAttributes, s.minor),
+	}
+	s.compile(func(text string, env environment.Type) string {
+		result, estimate, err := settings.compile(text, env)
+		switch {
+		case err != nil:
+			return err.Error()
+		case !fits(settings, result):
+			return fmt.Sprintf("must evaluate to %s, not to %v", expected, result)
+		case estimate > maxSelectorCost:
+			return fmt.Sprintf("has an estimated cost of %d, over the limit of %d", estimate, maxSelectorCost)
 		}
+		cost = estimate
+		return ""
 	})
+	return cost
 }
 
 // deviceSettings are what the variable "device" depends on.
@@ -53,34 +83,39 @@ type deviceSettings struct {
 
 var deviceEnvironments sync.Map // deviceSettings to func() (*environment.EnvSet, error)
 
-func (d deviceSettings) problemWith(text string, envType environment.Type) string {
+func (d deviceSettings) compile(text string, envType environment.Type) (result *cel.Type, cost uint64, err error) {
 	build, _ := deviceEnvironments.LoadOrStore(d, sync.OnceValues(d.environments))
 	environments, err := build.(func() (*environment.EnvSet, error))()
 	if err != nil {
-		return err.Error()
+		return nil, 0, err
 	}
 	env, err := environments.Env(envType)
 	if err != nil {
-		return err.Error()
+		return nil, 0, err
 	}
 	ast, issues := env.Compile(text)
-	if issues != nil {
-		return "compilation failed: " + issues.String()
+	if err = issues.Err(); err == nil {
+		_, err = env.Program(ast)
 	}
-	if result := ast.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(d.attributeType().CelType()) {
-		return fmt.Sprintf("must evaluate to a bool, not to %v", result)
-	}
-	if _, err := env.Program(ast); err != nil {
-		return "compilation failed: " + err.Error()
-	}
-	cost, err := env.EstimateCost(ast, &library.CostEstimator{SizeEstimator: deviceSizes{}})
 	if err != nil {
-		return "cost estimation failed: " + err.Error()
+		return nil, 0, fmt.Errorf("compilation failed: %w", err)
 	}
-	if cost.Max > maxSelectorCost {
-		return fmt.Sprintf("has an estimated cost of %d, over the limit of %d", cost.Max, maxSelectorCost)
+	estimate, err := env.EstimateCost(ast, &library.CostEstimator{SizeEstimator: deviceSizes{}})
+	if err != nil {
+		return nil, 0, fmt.Errorf("cost estimation failed: %w", err)
 	}
-	return ""
+	return ast.OutputType(), estimate.Max, nil
+}
+
+func (d deviceSettings) isCondition(result *cel.Type) bool {
+	return result.IsExactType(cel.BoolType) || result.IsExactType(d.attributeType().CelType())
+}
+
+func (d deviceSettings) isAttribute(result *cel.Type) bool {
+	if d.lists && result.TypeName() == "list" {
+		result = result.Parameters()[0]
+	}
+	return slices.ContainsFunc([]*cel.Type{cel.BoolType, cel.IntType, cel.StringType, cel.AnyType, cel.DynType, apiservercel.SemverType}, result.IsExactType)
 }
 
 func (d deviceSettings) attributeType() *apiservercel.DeclType {
@@ -105,7 +140,11 @@ func (d deviceSettings) environments() (*environment.EnvSet, error) {
 		declare("allowMultipleAllocations", apiservercel.BoolType)
 	}
 	device := apiservercel.NewObjectType("kubernetes.DRADevice", fields)
-	return celeval.Libraries(d.minor - 1).Extend(environment.VersionedOptions{
+	libraries := d.minor - 1
+	if d.lists { // which brought includes, before other expressions had it
+		libraries = max(libraries, celeval.IncludesSince)
+	}
+	return celeval.Libraries(libraries).Extend(environment.VersionedOptions{
 		IntroducedVersion: version.MajorMinor(1, 0),
 		EnvOptions:        []cel.EnvOption{ext.Bindings(ext.BindingsVersion(0)), cel.Variable("device", device.CelType())},
 		DeclTypes:         []*apiservercel.DeclType{device},

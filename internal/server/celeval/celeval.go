@@ -11,12 +11,8 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/common/types/traits"
 	"k8s.io/apimachinery/pkg/util/version"
 	admission "k8s.io/apiserver/pkg/admission/plugin/cel"
-	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 )
 
@@ -41,13 +37,9 @@ func buildLibraries(minor int) *environment.EnvSet {
 		minor = newest
 	}
 	base := upstreamLibraries(version.MajorMinor(1, uint(minor)))
-	options := []cel.EnvOption{cel.ASTValidators(loopTrimmer{})}
-	for _, function := range laterFunctions {
-		if minor >= function.since && !base.NewExpressionsEnv().HasFunction(function.name) {
-			options = append(options, cel.Function(function.name, function.overload))
-		}
-	}
-	extended, err := base.Extend(environment.VersionedOptions{IntroducedVersion: version.MajorMinor(1, 0), EnvOptions: options})
+	options := laterOptions(base.NewExpressionsEnv(), minor)
+	options.EnvOptions = append(options.EnvOptions, cel.ASTValidators(loopTrimmer{}))
+	extended, err := base.Extend(options)
 	if err != nil {
 		panic(err) // the options are constants
 	}
@@ -70,26 +62,4 @@ func WithStrictCost(declared admission.OptionalVariableDeclarations) admission.O
 		strict.SetBool(true)
 	}
 	return declared
-}
-
-// laterFunctions came after the oldest k8s.io/apiserver that we compile against.
-var laterFunctions = [...]struct {
-	since    int
-	name     string
-	overload cel.FunctionOpt
-}{
-	{37, "includes", cel.MemberOverload("list_includes_dyn_dyn", []*cel.Type{cel.DynType, cel.DynType}, cel.BoolType,
-		cel.BinaryBinding(func(holder, wanted ref.Val) ref.Val {
-			if list, isList := holder.(traits.Lister); isList {
-				return types.Bool(list.Contains(wanted) == types.True)
-			}
-			return types.Bool(holder.Equal(wanted) == types.True)
-		}))},
-	{38, "isMask", cel.MemberOverload("cidr_is_mask", []*cel.Type{apiservercel.CIDRType}, cel.BoolType,
-		cel.UnaryBinding(func(value ref.Val) ref.Val {
-			if cidr, isCIDR := value.(apiservercel.CIDR); isCIDR {
-				return types.Bool(cidr.Prefix == cidr.Masked())
-			}
-			return types.MaybeNoSuchOverloadErr(value)
-		}))},
 }

@@ -65,7 +65,7 @@ func Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
 		}
 	}
 	if !c.HasErrors() {
-		warnOfFormats(c, crd, stored, minor)
+		warn(c, crd, stored, minor)
 	}
 }
 

@@ -62,6 +62,7 @@ func TestFunctionsFollowTheRelease(t *testing.T) {
 		{`{rule: "true", messageExpression: "string(self.sort()[0])"}`, "messageExpression", 35},
 		{`{rule: "self.sort() == oldSelf.orValue([])", optionalOldSelf: true}`, "rule", 35},
 		{`{rule: "self.includes(1)"}`, "rule", 38},
+		{"{rule: \"{'a-b': true}.`a-b`\"}", "rule", 37},
 	} {
 		resource := crd(t, listWith(row.rule), "")
 		assert.Contains(t, check(resource, nil, row.first-1), "cel "+row.field, row.rule)
@@ -92,6 +93,31 @@ func TestUnknownFormats(t *testing.T) {
 	assert.Empty(t, check(resource, resource, 34))
 	assert.Empty(t, check(crd(t, "{type: string, format: date-time}", ""), nil, 34))
 	assert.Empty(t, check(crd(t, "{type: integer, format: int32}", ""), nil, 34))
+}
+
+func TestWarningsOfLaterReleases(t *testing.T) {
+	for _, row := range []struct {
+		field, want string
+		first       int
+	}{
+		{"{type: integer, format: uint32}", "format", 36},
+		{"{type: number, format: int32}", "format", 36},
+		{"{type: boolean, format: bool}", "format", 36},
+		{"{x-kubernetes-int-or-string: true, format: int-or-string}", "format", 36},
+		{"{type: string, anyOf: [{format: date}, {format: url}]}", "format", 36},
+		{"{type: array, x-kubernetes-list-type: set, items: {type: object, x-kubernetes-map-type: atomic}}", "x-kubernetes-list-type", 37},
+	} {
+		resource := crd(t, row.field, "")
+		assert.Empty(t, check(resource, nil, row.first-1), row.field)
+		assert.Equal(t, "server-warning "+row.want, check(resource, nil, row.first), row.field)
+		assert.Empty(t, check(resource, resource, row.first), row.field)
+	}
+}
+
+func TestIncludesHasACost(t *testing.T) {
+	const rule = `items: {type: string}, x-kubernetes-validations: [{rule: "self.all(a, self.includes(a))"}]}`
+	assert.Equal(t, "cel rule", check(crd(t, "{type: array, "+rule, ""), nil, 38))
+	assert.Empty(t, check(crd(t, "{type: array, maxItems: 4, "+rule, ""), nil, 38))
 }
 
 func TestConversionWebhook(t *testing.T) {

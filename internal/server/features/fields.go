@@ -40,14 +40,14 @@ var gatedFields = map[Gate]string{
 		resource.v1.Device.consumesCounters resource.v1.Device.nodeName resource.v1.Device.nodeSelector resource.v1.Device.allNodes`,
 	"DRAPartitionableDevicesType": "resource.v1.ResourceSliceSpec.partitionTypeAttribute",
 	"DRAPrioritizedList":          "resource.v1.DeviceRequest.firstAvailable",
-	"DRASharedConsumableCapacity": "resource.v1.Counter.consumptionPolicy resource.v1.CounterRequirement.valueFrom",
+	DRASharedConsumableCapacity:   "resource.v1.Counter.consumptionPolicy resource.v1.CounterRequirement.valueFrom",
 	"DynamicResourceAllocation":   "core.v1.PodSpec.resourceClaims core.v1.ResourceRequirements.claims",
 	"EmptyDirVolumeMode":          "core.v1.EmptyDirVolumeSource.mode",
 	EnvFiles:                      "core.v1.EnvVarSource.fileKeyRef",
 	"EvictionRequestAPI":          "core.v1.PodSpec.evictionResponders",
 	"GRPCContainerProbeTLS":       "core.v1.GRPCAction.mode",
 	"GenericWorkload":             "core.v1.PodSpec.schedulingGroup",
-	"H2CContainerProbe":           "core.v1.HTTPGetAction.protocol",
+	H2CContainerProbe:             "core.v1.HTTPGetAction.protocol",
 	"HPAConfigurableTolerance":    "autoscaling.v2.HPAScalingRules.tolerance",
 	"HostnameOverride":            "core.v1.PodSpec.hostnameOverride",
 	InPlacePodVerticalScaling:     "core.v1.Container.resizePolicy",
@@ -62,7 +62,8 @@ var gatedFields = map[Gate]string{
 	"MatchLabelKeysInPodTopologySpread": "core.v1.TopologySpreadConstraint.matchLabelKeys",
 	MaxUnavailableStatefulSet:           "apps.v1.RollingUpdateStatefulSetStrategy.maxUnavailable",
 	MutableCSINodeAllocatableCount:      "storage.v1.CSIDriverSpec.nodeAllocatableUpdatePeriodSeconds",
-	"NetworkIsolatedPods":               "core.v1.PodSpec.podNetwork",
+	NetworkIsolatedPods:                 "core.v1.PodSpec.podNetwork",
+	"NodeDeclaredFeatures":              "core.v1.NodeStatus.declaredFeatures",
 	"PodCertificateRequest":             "core.v1.VolumeProjection.podCertificate",
 	"PodFailurePolicyName":              "batch.v1.PodFailurePolicyRule.name",
 	PodLevelResources:                   "core.v1.PodSpec.resources",
@@ -76,7 +77,7 @@ var gatedFields = map[Gate]string{
 	UserNamespacesSupport:               "core.v1.PodSpec.hostUsers",
 	VolumeAttributesClass:               "core.v1.PersistentVolumeSpec.volumeAttributesClassName core.v1.PersistentVolumeClaimSpec.volumeAttributesClassName",
 	"VolumeBindMountOptions":            "core.v1.VolumeMount.bindMountOptions",
-	"VolumeLimitScaling":                "storage.v1.CSIDriverSpec.preventPodSchedulingIfMissing",
+	VolumeLimitScaling:                  "storage.v1.CSIDriverSpec.preventPodSchedulingIfMissing",
 	"WorkloadWithDeployment":            "apps.v1.DeploymentSpec.scheduling",
 	"WorkloadWithJob":                   "batch.v1.JobSpec.scheduling",
 }
@@ -168,6 +169,8 @@ func (g Gates) dropAlong(r route, v *tree.Value, minor int) *tree.Value {
 	}
 	return v.MapFields(func(field tree.Field) *tree.Value {
 		switch t := r[field.Key]; {
+		case t.gate == NetworkIsolatedPods && field.Value.Text() != "Default":
+			return field.Value // the server refuses it, so that no pod gets a network that it did not ask for
 		case t.gate != "" && !g.Enabled(t.gate, minor):
 			return nil
 		case t.inMap && field.Value.Kind() == tree.Object:

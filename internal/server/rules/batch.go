@@ -21,7 +21,6 @@ const (
 
 func batchRules(t table) {
 	t.add("batch.v1.Job", required("spec", jobSelector, indexedHostnames))
-	t.add("batch.v1.Job batch.v1.JobTemplateSpec apps.v1.Deployment", whole(pairedWorkloadAnnotations).from(workloadAnnotations).onCreate())
 	t.add("batch.v1.JobSpec",
 		required("template"),
 		optional("parallelism", nonNegative), optional("completions", nonNegative), optional("activeDeadlineSeconds", nonNegative),
@@ -30,7 +29,7 @@ func batchRules(t table) {
 		optional("managedBy", maxLength(63), domainPrefixedPath),
 		whole(jobRestartPolicy), whole(indexedJob), whole(failurePolicy), whole(successPolicy))
 	t.add("batch.v1.PodFailurePolicy", optional("rules", maxItems(20), unique("name")))
-	t.add("batch.v1.PodFailurePolicyRule", required("action"), optional("onPodConditions", maxItems(20)),
+	t.add("batch.v1.PodFailurePolicyRule", required("action"), optional("name", dnsLabel), optional("onPodConditions", maxItems(20)),
 		whole(exactlyOne("onExitCodes", "onPodConditions")))
 	t.add("batch.v1.PodFailurePolicyOnExitCodesRequirement", required("operator"), required("values", maxItems(255)), whole(exitCodes))
 	t.add("batch.v1.PodFailurePolicyOnPodConditionsPattern", required("type", qualifiedName), optional("status", oneOf("True", "False", "Unknown")))
@@ -50,16 +49,6 @@ func batchRules(t table) {
 		manual := spec.get("manualSelector")
 		manual.expect(!manual.isTrue(), "false in a CronJob")
 	}))
-}
-
-const workloadAnnotation, groupTemplateAnnotation = "scheduling.k8s.io/workload-name", "scheduling.k8s.io/group-template-name"
-
-func pairedWorkloadAnnotations(object cursor) {
-	annotations := object.get("metadata", "annotations")
-	if workload, template := annotations.get(workloadAnnotation), annotations.get(groupTemplateAnnotation); workload.exists() || template.exists() {
-		workload.require("with " + groupTemplateAnnotation)
-		template.require("with " + workloadAnnotation)
-	}
 }
 
 func zonelessSchedule(c cursor) {
@@ -109,7 +98,12 @@ func jobSelector(spec cursor) {
 		return
 	}
 	if !spec.isCreate() {
-		return // the labels and the selector were generated then
+		// The labels and the selector were generated then, and an update can only lose them.
+		podLabels := spec.rootChange().at("spec", "template", "metadata", "labels")
+		if wasGenerated && podLabels.was.get("job-name").exists() && !podLabels.get("job-name").exists() && spec.rootChange().was.get("spec", "suspend").isTrue() {
+			podLabels.errorf("loses the labels that the server has generated for the Job's selector")
+		}
+		return
 	}
 	name, field := spec.objectName()
 	field.expect(len(name) <= 63, "at most 63 characters long, since it becomes a label of the Job's pods")

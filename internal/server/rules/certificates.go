@@ -35,7 +35,7 @@ func certificateRules(t table) {
 	t.add(group+"PodCertificateRequest", required("spec"))
 	t.add(group+"PodCertificateRequestSpec", required("podName", subdomain), required("serviceAccountName", subdomain), required("nodeName", subdomain),
 		required("podUID", maxLength(128)), required("serviceAccountUID", maxLength(128)), required("nodeUID", maxLength(128)),
-		optional("unverifiedUserAnnotations", userAnnotations), optional("stubPKCS10Request", podKeyRequest))
+		optional("unverifiedUserAnnotations", userAnnotations), required("stubPKCS10Request", podKeyRequest))
 	t.add(group+"PodCertificateRequestSpec core.v1.PodCertificateProjection", required("signerName", signerName), whole(certificateLifetime))
 
 	t.add("core.v1.PodCertificateProjection", required("keyType", podKeyType), optional("userAnnotations", userAnnotations),
@@ -92,7 +92,13 @@ func signedRequest(c cursor, der []byte) *x509.CertificateRequest {
 }
 
 func podKeyRequest(c cursor) {
-	request := signedRequest(c, decoded(c.text()))
+	const limit = 10 << 10
+	der := decoded(c.text())
+	if len(der) > limit {
+		c.errorf("holds %d bytes, but must hold at most %d", len(der), limit)
+		return
+	}
+	request := signedRequest(c, der)
 	if request == nil {
 		return
 	}

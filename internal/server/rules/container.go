@@ -101,8 +101,10 @@ func devicesApartFromMounts(container cursor) {
 		return
 	}
 	var names, paths textSet
-	names.collect(container.get("volumeMounts"), "name")
-	paths.collect(container.get("volumeMounts"), "mountPath")
+	container.get("volumeMounts").each(func(mount cursor) { // one that is unknown hides no clash of the others
+		mount.may("name", func(name cursor) { names.repeats(name.text()) })
+		mount.may("mountPath", func(path cursor) { paths.repeats(path.text()) })
+	})
 	devices.each(func(device cursor) {
 		if name := device.get("name"); names.has(name.text()) {
 			name.must("a volume that is not in volumeMounts too")

@@ -204,6 +204,19 @@ func (a amountOf) MilliValue() int64      { return a.Quantity.MilliValue() }
 func (a amountOf) Value() int64           { return a.Quantity.Value() }
 func (a amountOf) float() float64         { return a.AsApproximateFloat64() }
 
+func (a amountOf) isWhole() bool {
+	_, isExact := a.AsScale(0)
+	return isExact
+}
+
+// isWholeAmount follows the older releases, which count in thousandths and so overflow.
+func (c cursor) isWholeAmount() bool {
+	if c.since(exactAmounts) {
+		return c.quantity().isWhole()
+	}
+	return c.quantity().MilliValue()%1000 == 0
+}
+
 func (c cursor) len() int {
 	if c.value.IsOpen() {
 		c.readUnknown = true

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -27,7 +26,8 @@ func deviceClaimRules(t table) {
 
 	t.add(group+"ResourceClaimTemplateSpec", optional("metadata", templateMetadata, onlyLabelsAndAnnotations))
 	t.add(group+"DeviceClaim", optional("requests", maxItems(maxDeviceItems), unique("name")),
-		optional("constraints", maxItems(maxDeviceItems)), optional("config", maxItems(maxDeviceItems)), whole(requestReferences))
+		optional("constraints", maxItems(maxDeviceItems)), optional("config", maxItems(maxDeviceItems)), whole(requestReferences),
+		whole(usedDerivedAttributes))
 	t.add(group+"DeviceRequest", required("name", dnsLabel), optional("firstAvailable", maxItems(8), unique("name")),
 		whole(exactlyOne("exactly", "firstAvailable")))
 	t.add(group+"DeviceSubRequest", required("name", dnsLabel))
@@ -47,34 +47,11 @@ func deviceClaimRules(t table) {
 				c.need("matchAttribute")
 			}
 		}))
+	t.add(group+"ExactDeviceRequest "+group+"DeviceSubRequest", optional("derivedAttributes", maxItems(maxDeviceItems), unique("name")))
+	t.add(group+"DeviceDerivedAttribute", required("name", attributeWithDomain), required("expression", maxLength(10<<10)))
+	t.add(group+"CapacityRequirements",
+		optional("requests", maxItems(maxDeviceItems), keys(attributeName), each(nonNegativeAmount)).from(capacityRequests))
 	t.add(group+"DeviceToleration", optional("key", qualifiedName), whole(tolerationValue))
-}
-
-func deviceSliceRules(t table) {
-	const group = "resource.v1."
-	t.add(group+"ResourceSlice "+group+"DeviceTaintRule", required("spec"))
-	t.add(group+"ResourceSliceSpec "+group+"Device", optional("nodeName", subdomain), optional("allNodes", trueIfSet))
-	t.add(group+"ResourceSliceSpec", required("driver", csiDriverName), required("pool"),
-		optional("nodeSelector", within("nodeSelectorTerms", maxItems(1))), optional("perDeviceNodeSelection", trueIfSet),
-		optional("devices", maxItems(128), unique("name")), optional("sharedCounters", unique("name")),
-		whole(exactlyOne("nodeName", "nodeSelector", "allNodes", "perDeviceNodeSelection")), whole(deviceNodes),
-		whole(atMostOne("devices", "sharedCounters")).from(separateCounterSlices))
-	t.add(group+"ResourcePool", required("name", poolName), required("resourceSliceCount", positive), optional("generation", nonNegative))
-	t.add(group+"Device", required("name", dnsLabel), optional("attributes", keys(attributeName), each(deviceAttribute)),
-		optional("capacity", keys(attributeName)), optional("consumesCounters", unique("counterSet")),
-		whole(func(c cursor) {
-			if count := c.get("attributes").value.Len() + c.get("capacity").value.Len(); count > maxDeviceItems {
-				c.errorf("has %d attributes and capacities, but must have at most %d", count, maxDeviceItems)
-			}
-		}),
-		whole(bindingConditions), whole(requestPolicies))
-	t.add(group+"CounterSet", required("name", dnsLabel))
-	t.add(group+"DeviceCounterConsumption", required("counterSet", dnsLabel))
-	t.add(group+"CounterSet "+group+"DeviceCounterConsumption", required("counters", maxItems(maxDeviceItems), keys(dnsLabel)))
-
-	t.add(group+"DeviceTaintRuleSpec", required("taint"))
-	t.add(group+"DeviceTaintSelector", optional("driver", csiDriverName), optional("pool", poolName), optional("device", dnsLabel))
-	t.add(group+"DeviceTaint", required("key", qualifiedName), optional("value", labelValue), required("effect"))
 }
 
 func trueIfSet(c cursor) { c.expect(c.isTrue(), "true, or left out") }
@@ -107,6 +84,31 @@ func requestReferences(claim cursor) {
 	}
 }
 
+// usedDerivedAttributes checks that a constraint on a request reads each attribute that the request derives.
+func usedDerivedAttributes(claim cursor) {
+	var used textSet // of a request's name, which is empty for all, a space and an attribute
+	for _, constraint := range claim.get("constraints").items() {
+		attribute := constraint.get("matchAttribute")
+		if !attribute.isSet() {
+			attribute = constraint.get("distinctAttribute")
+		}
+		for i := range max(constraint.get("requests").len(), 1) {
+			used.repeats(constraint.get("requests").item(i).text() + " " + attribute.text())
+		}
+	}
+	claim.get("requests").each(func(request cursor) {
+		name := request.get("name").text()
+		isUsed := func(alternative string) check {
+			return below("derivedAttributes.name", func(c cursor) {
+				c.expect(used.has(" "+c.text()) || used.has(name+" "+c.text()) || used.has(name+"/"+alternative+" "+c.text()),
+					"an attribute that one of the constraints on this request names")
+			})
+		}
+		request.may("exactly", isUsed(""))
+		request.get("firstAvailable").each(func(alternative cursor) { isUsed(alternative.get("name").text())(alternative) })
+	})
+}
+
 func attributeName(c cursor) {
 	const expected = `at most 32 letters, digits and "_", not starting with a digit, after an optional domain such as "example.com/"`
 	domain, name, hasDomain := strings.Cut(c.text(), "/")
@@ -126,81 +128,4 @@ func poolName(c cursor) {
 	for part := range strings.SplitSeq(c.text(), "/") {
 		c.expect(isSubdomain(part) && len(c.text()) <= validation.DNS1123SubdomainMaxLength, `DNS subdomains with "/" between them, of at most 253 characters in all`)
 	}
-}
-
-// deviceAttribute is no row of its own, since the walk does not enter maps.
-func deviceAttribute(c cursor) {
-	const maxValueLength = 64
-	c.may("string", maxLength(maxValueLength))
-	c.may("version", maxLength(maxValueLength), func(c cursor) {
-		_, err := version.ParseSemantic(c.text())
-		c.expect(err == nil && c.text()[0] != 'v' && strings.TrimSpace(c.text()) == c.text(), `a semantic version, such as "1.2.3"`)
-	})
-	if c.enabled(features.DRAListTypeAttributes) {
-		exactlyOne("int", "bool", "string", "version", "ints", "bools", "strings", "versions")(c)
-	} else {
-		exactlyOne("int", "bool", "string", "version")(c)
-	}
-}
-
-func deviceNodes(spec cursor) {
-	perDevice := spec.get("perDeviceNodeSelection").isTrue()
-	fields := []string{"nodeName", "nodeSelector", "allNodes"}
-	spec.get("devices").each(func(device cursor) {
-		if perDevice {
-			exactlyOne(fields...)(device)
-			return
-		}
-		for _, field := range fields {
-			device.get(field).forbid("unless perDeviceNodeSelection is true")
-		}
-	})
-}
-
-func bindingConditions(device cursor) {
-	bound, failed := device.get("bindingConditions"), device.get("bindingFailureConditions")
-	if !bound.knownSet() && !failed.knownSet() {
-		return
-	}
-	var conditions textSet
-	for _, list := range [...]cursor{bound, failed} {
-		list.require("with the other list of conditions")
-		list.try(maxItems(4), each(qualifiedName))
-		conditions.distinct(list)
-	}
-}
-
-func requestPolicies(device cursor) {
-	device.get("capacity").each(func(capacity cursor) {
-		capacity.may("requestPolicy", func(policy cursor) {
-			if !device.get("allowMultipleAllocations").isTrue() {
-				policy.forbid("unless allowMultipleAllocations is true")
-			} else if policy.choice([]string{"validValues", "validRange"}) != "" {
-				policy.need("default", func(fallback cursor) { requestPolicy(policy, fallback, capacity.get("value")) })
-			}
-		})
-	})
-}
-
-func requestPolicy(policy, fallback, capacity cursor) {
-	atMost := func(low, high cursor) {
-		if low.exists() && high.exists() && low.quantity().Cmp(high.quantity()) > 0 {
-			low.must("at most " + high.show())
-		}
-	}
-	policy.may("validRange", with("min"), func(bounds cursor) {
-		atMost(bounds.get("min"), fallback)
-		atMost(fallback, bounds.get("max"))
-		atMost(bounds.get("min"), capacity)
-		atMost(bounds.get("max"), capacity)
-	})
-	policy.may("validValues", maxItems(10), func(values cursor) {
-		isValid := false
-		for i, value := range values.items() {
-			atMost(value, capacity)
-			value.expect(i == 0 || value.quantity().Cmp(values.item(i-1).quantity()) > 0, "more than the value before it")
-			isValid = isValid || value.quantity().Cmp(fallback.quantity()) == 0
-		}
-		fallback.expect(isValid, "one of validValues")
-	})
 }

@@ -61,8 +61,12 @@ func csiDriverName(c cursor) {
 
 func flexOption(key cursor) {
 	prefix, _, _ := strings.Cut(key.text(), "/")
-	prefix = "." + strings.ToLower(prefix)
-	key.expect(!strings.HasSuffix(prefix, ".kubernetes.io") && !strings.HasSuffix(prefix, ".k8s.io"), "outside kubernetes.io and k8s.io, which are reserved")
+	key.expect(!isReservedDomain(prefix), "outside kubernetes.io and k8s.io, which are reserved")
+}
+
+func isReservedDomain(domain string) bool {
+	domain = "." + strings.ToLower(domain)
+	return strings.HasSuffix(domain, ".kubernetes.io") || strings.HasSuffix(domain, ".k8s.io")
 }
 
 var iscsiNames = sync.OnceValue(func() *regexp.Regexp {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	segment "k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -27,7 +28,7 @@ func resourceMetadata(root cursor) {
 	switch {
 	case root.isCreate(): // a stored object has passed, perhaps in an older release
 		meta.try(objectName)
-	case root.kind.Builtin && slices.Contains(recheckGenerateName, root.kind.Kind):
+	case root.kind.Builtin && slices.Contains(recheckGenerateName, root.kind.Kind) && root.checksPrefix():
 		meta.may("generateName", func(prefix cursor) {
 			names := meta.nameFormat()
 			prefix.expect(names.valid(asPrefix(prefix.text())), "the start of "+names.expected)
@@ -45,6 +46,11 @@ func resourceMetadata(root cursor) {
 	if root.isCreate() && root.keepsGeneration() {
 		meta.may("generation", nonNegative)
 	}
+}
+
+// checksPrefix is false for the kinds whose generateName counts only through the name that is made of it.
+func (r *run) checksPrefix() bool {
+	return !r.since(generatedNamesOnly) || !r.kind.Is("", "ReplicationController") && !r.kind.Is("resource.k8s.io", "DeviceClass")
 }
 
 // nameFormat returns the format of a kind's names.
@@ -84,7 +90,11 @@ func objectName(meta cursor) {
 		names.check(name)
 	}
 	if text := prefix.text(); text != "" {
-		prefix.expect(names.valid(asPrefix(text)) && (name.isSet() || names.valid(stored.GeneratedName(text))), "the start of "+names.expected)
+		isStart := names.valid(asPrefix(text))
+		if !meta.checksPrefix() {
+			isStart = len(segment.IsValidPathSegmentPrefix(text)) == 0
+		}
+		prefix.expect(isStart && (name.isSet() || names.valid(stored.GeneratedName(text))), "the start of "+names.expected)
 	} else if !name.isSet() && !meta.kind.Is("", "LimitRange") { // the server names those itself
 		name.missing("").WithHelp("give the object a name, or a generateName")
 	}
@@ -205,7 +215,9 @@ func (r *run) keepsGeneration() bool {
 		return kind.Builtin && (kind.Kind != "Pod" || !r.since(podGenerations)) && kind.Kind != "PodTemplate" && kind.Kind != "ReplicationController"
 	case "autoscaling":
 		return kind.Builtin && !r.enabled(features.HPAGeneration)
-	case "rbac.authorization.k8s.io", "coordination.k8s.io", "node.k8s.io", "apiregistration.k8s.io", "storage.k8s.io", "certificates.k8s.io", "events.k8s.io":
+	case "certificates.k8s.io":
+		return kind.Builtin && (kind.Kind == "CertificateSigningRequest" || !r.since(certificateGenerations))
+	case "rbac.authorization.k8s.io", "coordination.k8s.io", "node.k8s.io", "apiregistration.k8s.io", "storage.k8s.io", "events.k8s.io":
 		return kind.Builtin
 	case "networking.k8s.io", "resource.k8s.io":
 		return kind.Builtin && slices.Contains([]string{"IPAddress", "ServiceCIDR", "ResourceClaim", "ResourceClaimTemplate"}, kind.Kind)
@@ -219,6 +231,9 @@ func (c cursor) checkServerMetadata(update Update) {
 	const uuidLength = 36
 	for _, key := range [...]string{"uid", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		value, held := update.Written.Dig("metadata", key), update.Old.Dig("metadata", key)
+		if key == "deletionGracePeriodSeconds" && update.Old.Dig("metadata", "deletionTimestamp").IsNull() && !held.IsUnknown() {
+			held = nil // the server drops that of a new object
+		}
 		isChanged := key == "deletionGracePeriodSeconds" && !held.IsUnknown() && !tree.Equal(value, held)
 		if value.IsNull() || value.IsUnknown() || !held.IsNull() && !isChanged {
 			continue

@@ -41,7 +41,6 @@ func podRules(t table) {
 		optional("priorityClassName", subdomain),
 		optional("runtimeClassName", subdomain),
 		optional("overhead", overhead),
-		optional("resources", podResources),
 		optional("resourceClaims", unique("name")),
 		optional("schedulingGates", unique("name")),
 		optional("topologySpreadConstraints", uniqueBy("topologyKey and whenUnsatisfiable", func(c cursor) string {
@@ -50,7 +49,7 @@ func podRules(t table) {
 		whole(serviceAccountAlias), whole(containerNames), whole(containerRoles), whole(hostPorts), whole(hostNetworkPorts),
 		whole(mountedVolumes), whole(customDNS), whole(podSecurity),
 		whole(usedClaims),
-		whole(podBudget),
+		whole(podResources), whole(podBudget),
 		whole(overriddenHostname),
 		whole(environmentFiles).gated(features.EnvFiles),
 		whole(stopSignals).gated(features.ContainerStopSignals),

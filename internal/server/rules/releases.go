@@ -16,13 +16,22 @@ const (
 	statefulSetTemplates   = 34
 	userNamespaceDevices   = 34
 
+	generatedNamesOnly    = 35
 	separateCounterSlices = 35
 	singleSlashNames      = 35
 
 	initContainerResizes = 36
 	staticNames          = 36
 
-	initContainerPodLimits = 38
+	positiveSteps        = 37
+	templateImageVolumes = 37
+
+	capacityRequests       = 38
+	certificateGenerations = 38
+	counterAmounts         = 38
+	exactAmounts           = 38
+	oneTermForADevice      = 38
+	shortVersionNumbers    = 38
 	workloadAnnotations    = 38
 )
 

@@ -48,10 +48,9 @@ func containerResourceName(c cursor) {
 
 // amount checks an entry of a list of resources.
 func amount(c cursor) {
-	quantity := c.quantity()
-	c.expect(quantity.Sign() >= 0, "at least 0")
+	nonNegativeAmount(c)
 	if name := c.name(); isExtended(name) && isQualifiedName(name) && !strings.HasPrefix(name, "requests.") || isObjectCount(name) {
-		c.expect(quantity.MilliValue()%1000 == 0, "a whole number")
+		c.expect(c.isWholeAmount(), "a whole number")
 	}
 }
 
@@ -74,28 +73,36 @@ func overhead(c cursor) {
 }
 
 func containerResources(c cursor) {
-	amounts(c)
+	amounts(c, cursor{})
 	hugePagesAccompanied(c.get("limits"), c.get("requests"))
 }
 
-// isGatedLimit reports whether a limit is of a resource that only a feature gate brings.
-func isGatedLimit(limit cursor) bool {
-	return limit.name() == "swap" && limit.enabled(features.WorkloadControlledSwap) || limit.name() == "pids" && limit.enabled(features.PerPodPIDLimit)
+func isSwapLimit(limit cursor) bool {
+	return limit.name() == "swap" && limit.enabled(features.WorkloadControlledSwap)
 }
 
-func amounts(c cursor) {
+func isProcessLimit(limit cursor) bool {
+	return limit.name() == "pids" && limit.enabled(features.PerPodPIDLimit)
+}
+
+// amounts takes the pod's spec for the resources of a whole pod, and the zero cursor for a container's.
+func amounts(c, spec cursor) {
 	limits, requests := c.get("limits"), c.get("requests")
 	limits.each(func(limit cursor) {
-		if isGatedLimit(limit) {
+		switch {
+		case isSwapLimit(limit):
 			amount(limit)
-		} else {
+		case isProcessLimit(limit) && spec.run != nil:
+			count := limit.quantity().Value()
+			limit.expect(count >= 128 && count <= 16384 && limit.isWholeAmount(), "a whole number between 128 and 16384")
+		default:
 			containerAmount(limit)
 		}
 	})
 	requests.each(containerAmount, func(request cursor) {
 		switch limit := limits.get(request.name()); {
 		case !limit.exists():
-			if !canOvercommit(request.name()) {
+			if !canOvercommit(request.name()) && (spec.run == nil || !getsLimit(spec, request.name())) {
 				limit.missing("with a request for a resource that cannot be overcommitted")
 			}
 		case !canOvercommit(request.name()) && request.quantity().Cmp(limit.quantity()) != 0:
@@ -104,6 +111,21 @@ func amounts(c cursor) {
 			request.must("at most the limit, " + limit.show())
 		}
 	})
+}
+
+// getsLimit reports whether the server gives a whole Pod a limit beside its request.
+func getsLimit(spec cursor, name string) bool {
+	if !spec.isPod() || !spec.enabled(features.PodLevelResourcesFixDefaulting) {
+		return false
+	}
+	for _, list := range [...]string{"containers", "initContainers"} {
+		for _, container := range spec.get(list).items() {
+			if !container.get("resources", "limits", name).exists() {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func hugePagesAccompanied(limits, requests cursor) {
@@ -138,16 +160,20 @@ func usedClaims(spec cursor) {
 	})
 }
 
-func podResources(c cursor) {
+func podResources(spec cursor) {
+	c := spec.get("resources")
+	if !c.knownSet() {
+		return
+	}
 	c.get("claims").forbidEvenEmpty("for a whole pod")
 	name := keys(func(key cursor) {
-		if !strings.HasPrefix(key.text(), hugePages) && !isGatedLimit(key) {
+		if !strings.HasPrefix(key.text(), hugePages) && !isSwapLimit(key) && !isProcessLimit(key) {
 			key.among("cpu", "memory")
 		}
 	})
 	c.may("limits", name)
 	c.may("requests", name)
-	amounts(c)
+	amounts(c, spec)
 }
 
 // podBudget checks that the containers fit in the resources of the whole pod.
@@ -181,7 +207,7 @@ func podBudget(spec cursor) {
 		})
 	}
 	spec.get("containers").each(withinLimits)
-	if spec.since(initContainerPodLimits) {
+	if spec.enabled(features.PodLevelResourcesFixInitContainerLimits) {
 		spec.get("initContainers").each(waivable("limits of init containers", withinLimits))
 	}
 }

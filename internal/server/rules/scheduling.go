@@ -84,7 +84,7 @@ func keysBesideSelector(term cursor) {
 }
 
 func tolerationOperator(c cursor) {
-	if c.enabled(features.TaintTolerationComparisonOperators) {
+	if c.enabled(features.TaintTolerationComparisonOperators) && c.kind.Kind != "RuntimeClass" {
 		c.among("Equal", "Exists", "Lt", "Gt")
 	} else {
 		c.among("Equal", "Exists")

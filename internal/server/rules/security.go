@@ -13,11 +13,7 @@ func securityRules(t table) {
 		optional("sysctls", unique("name")), optional("seLinuxChangePolicy", seLinuxChangePolicy))
 	t.add("core.v1.SecurityContext", optional("procMount").gated(features.ProcMountType), whole(privilegeEscalation))
 	t.add("core.v1.Sysctl", required("name", maxLength(253), sysctlName))
-	t.add("core.v1.SeccompProfile", optional("localhostProfile", relativePath), whole(func(c cursor) {
-		if kind := c.get("type"); kind.text() == "OCI" && !c.enabled(features.SecurityProfileOCI) {
-			kind.among("RuntimeDefault", "Localhost", "Unconfined")
-		}
-	}))
+	t.add("core.v1.SeccompProfile", optional("localhostProfile", relativePath))
 	t.add("core.v1.AppArmorProfile", optional("localhostProfile", notEmpty, trimmed, maxLength(4095)))
 	t.add("core.v1.SeccompProfile core.v1.AppArmorProfile", required("type"), whole(modesOf("SeccompProfile")))
 	t.add("core.v1.WindowsSecurityContextOptions", optional("gmsaCredentialSpecName", subdomain),
@@ -162,6 +158,7 @@ func operatingSystem(spec cursor) {
 			"sysctls", "runAsUser", "runAsGroup", "supplementalGroupsPolicy", "seLinuxChangePolicy")
 		context.get("supplementalGroups").forbidEvenEmpty(condition)
 		eachContainer(spec, func(c cursor) {
+			c.get("resources", "limits", "swap").forbid(condition)
 			forbidAll(c.get("securityContext"), condition, "appArmorProfile", "seLinuxOptions", "seccompProfile", "capabilities",
 				"readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation", "procMount", "runAsUser", "runAsGroup")
 		})

@@ -114,14 +114,14 @@ var allTables = sync.OnceValue(func() *tables {
 		podRules, containerRules, environmentRules, resourceRules, securityRules, schedulingRules, volumeRules,
 		volumeDriverRules, storageRules, appsRules, batchRules, serviceRules, endpointRules, networkingRules, configRules,
 		rbacRules, autoscalingRules, quotaRules, webhookRules, admissionPolicyRules, flowControlRules, clusterRules,
-		nodeRules, eventRules, certificateRules, deviceClaimRules, deviceSliceRules,
+		nodeRules, eventRules, certificateRules, deviceClaimRules, deviceSliceRules, podGroupRules, isolationRules,
 	} {
 		add(t.rules)
 	}
 	for _, add := range []func(table){metadataWarnings, workloadWarnings, podWarnings, networkWarnings, storageWarnings, clusterWarnings} {
 		add(t.warnings)
 	}
-	for _, add := range []func(updateTable){clusterUpdates, podUpdates, workloadUpdates, networkUpdates, storageUpdates} {
+	for _, add := range []func(updateTable){clusterUpdates, podUpdates, workloadUpdates, podGroupUpdates, networkUpdates, storageUpdates} {
 		add(t.updates)
 	}
 	return t

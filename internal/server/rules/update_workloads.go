@@ -13,9 +13,6 @@ func workloadUpdates(t updateTable) {
 	t.add("apps.v1.StatefulSet", immutable("spec.serviceName"), immutable("spec.podManagementPolicy"),
 		immutable("spec.volumeClaimTemplates").except("*.apiVersion", "*.kind"),
 		immutable("spec.revisionHistoryLimit").until(mutableHistoryLimit))
-	t.add("apps.v1.Deployment batch.v1.Job", restricted("metadata.annotations", "in the entries that name its workload", changedEntry(func(key string) bool {
-		return key == workloadAnnotation || key == groupTemplateAnnotation
-	})).from(workloadAnnotations))
 	t.add("apps.v1.ControllerRevision", immutable("data"))
 
 	t.add("batch.v1.Job",
@@ -70,7 +67,7 @@ func podUpdates(t updateTable) {
 	isReleased := func(root change) bool { return !isGated(root) }
 	t.add("core.v1.Pod",
 		immutable("spec").except("containers.*.image", "initContainers.*.image", "activeDeadlineSeconds", "tolerations",
-			"schedulingGates", "nodeSelector", "affinity.nodeAffinity").allowing(isFixedGracePeriod),
+			"schedulingGates", "nodeSelector", "affinity.nodeAffinity"),
 		restricted("spec.activeDeadlineSeconds", "once it is set, but for a lower value", func(seconds change) (change, bool) {
 			return seconds, seconds.was.isSet() && (!seconds.isSet() || seconds.int() > seconds.was.int())
 		}),
@@ -84,10 +81,6 @@ func podUpdates(t updateTable) {
 		restricted("metadata.annotations", "in its AppArmor and mirror entries", changedEntry(func(key string) bool {
 			return key == mirrorAnnotation || strings.HasPrefix(key, appArmorAnnotation)
 		})))
-}
-
-func isFixedGracePeriod(ch change) bool {
-	return ch.name() == "terminationGracePeriodSeconds" && ch.was.int() < 0 && ch.int() == 1
 }
 
 func droppedToleration(list change) (change, bool) {

@@ -17,14 +17,16 @@ func volumeRules(t table) {
 	t.add("core.v1.GitRepoVolumeSource", required("repository"), optional("directory", relativePath))
 	t.add("core.v1.PersistentVolumeClaimVolumeSource", required("claimName"))
 	t.add("core.v1.ImageVolumeSource", whole(func(c cursor) {
-		if c.isPod() {
-			c.need("reference")
+		if c.isPod() || c.since(templateImageVolumes) {
+			c.waivable("reference of an image", with("reference"))
 		}
 	}))
 	t.add("core.v1.SecretVolumeSource", required("secretName"))
 	t.add("core.v1.ConfigMapVolumeSource core.v1.ConfigMapProjection core.v1.SecretProjection", required("name"))
 	t.add("core.v1.SecretVolumeSource core.v1.ConfigMapVolumeSource core.v1.DownwardAPIVolumeSource core.v1.ProjectedVolumeSource",
-		optional("defaultMode", fileMode))
+		optional("defaultMode", fileMode), optional("defaultUser", unixID))
+	t.add("core.v1.KeyToPath core.v1.DownwardAPIVolumeFile core.v1.ServiceAccountTokenProjection core.v1.ClusterTrustBundleProjection "+
+		"core.v1.PodCertificateProjection", optional("user", unixID))
 	t.add("core.v1.KeyToPath core.v1.DownwardAPIVolumeFile", required("path", volumeFile), optional("mode", fileMode))
 	t.add("core.v1.KeyToPath", required("key"))
 	t.add("core.v1.DownwardAPIVolumeFile",
@@ -79,13 +81,16 @@ func projectedPaths(sources cursor) {
 
 // mountedVolumes checks that each mount and device names a volume of the pod.
 func mountedVolumes(spec cursor) {
-	var volumes, claims textSet
+	var volumes, claims, images textSet
 	for _, volume := range spec.get("volumes").items() {
 		name := volume.get("name").text()
 		volumes.repeats(name)
 		isClaim := volume.value.Get("persistentVolumeClaim") != nil || volume.value.Get("ephemeral") != nil
 		if volume.value.IsOpen() || isClaim && !volume.isDroppedVolume() {
 			claims.repeats(name)
+		}
+		if !volume.value.Get("image").IsNull() {
+			images.repeats(name)
 		}
 	}
 	if spec.kind.Kind == "StatefulSet" {
@@ -94,7 +99,12 @@ func mountedVolumes(spec cursor) {
 		claims.collect(templates, "metadata", "name")
 	}
 	eachContainer(spec, func(c cursor) {
-		c.get("volumeMounts").each(func(mount cursor) { volumes.refer(mount.get("name"), "the name of one of the pod's volumes") })
+		c.get("volumeMounts").each(func(mount cursor) {
+			name := mount.get("name")
+			if volumes.refer(name, "the name of one of the pod's volumes"); images.has(name.text()) {
+				mount.get("bindMountOptions").forbid("for an image volume")
+			}
+		})
 		c.get("volumeDevices").each(func(device cursor) {
 			claims.refer(device.get("name"), "the name of a persistentVolumeClaim or ephemeral volume of the pod")
 		})

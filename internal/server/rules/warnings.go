@@ -217,8 +217,8 @@ func clusterWarnings(t table) {
 		}
 	})).from(driverCaseWarning))
 	t.add("resource.v1.DeviceTaintRule", optional("spec", within("deviceSelector", func(c cursor) {
-		if !c.get("driver").isSet() && !c.get("pool").isSet() && !c.get("device").isSet() {
-			c.warnf("is empty, so it taints every device of the cluster")
+		if !c.get("driver").isSet() && !c.get("pool").isSet() && !c.get("device").isSet() && !c.get("all").isSet() {
+			c.warnf("is empty, so it taints every device of the cluster").WithHelp("if that is meant, set all to true")
 		}
 	})).from(emptyDeviceSelectorWarning))
 	t.add(admissionKinds, whole(func(c cursor) {
@@ -265,7 +265,7 @@ func unreachableReviews(rule cursor) {
 		default:
 			return
 		}
-		if groups.has(group) {
+		if groups.has(group) && !resources.has("*") {
 			c.warnf("is %s, which the server sends to no webhook", c.show())
 		}
 	})

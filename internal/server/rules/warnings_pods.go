@@ -168,7 +168,7 @@ func byteAmounts(amounts cursor) {
 }
 
 func wholeBytes(c cursor) {
-	if c.isText() && !strings.ContainsAny(c.text(), ".mun-") || c.quantity().MilliValue()%1000 == 0 {
+	if c.isText() && !strings.ContainsAny(c.text(), ".mun-") || c.isWholeAmount() {
 		return
 	}
 	if finding := c.warnf("is %s, which is no whole number of bytes", c.show()); strings.HasSuffix(c.text(), "m") {

@@ -84,9 +84,12 @@ func replicationController(s *goStruct) {
 
 func podSpecOfPod(spec *goStruct) {
 	spec.fill("enableServiceLinks", boolean(true))
+	if grace := spec.Get("terminationGracePeriodSeconds"); grace.Float() < 0 {
+		spec.set("terminationGracePeriodSeconds", integer(1).Replacing(grace))
+	}
 	for _, list := range [...]string{"containers", "initContainers"} {
 		spec.editEach(list, func(container *goStruct) {
-			container.edit("resources", func(resources *goStruct) { resources.fillEntries("requests", resources.Get("limits")) })
+			container.edit("resources", func(resources *goStruct) { resources.fillEntries("requests", requestable(resources.Get("limits"))) })
 			container.editEach("ports", func(port *goStruct) {
 				if onHost := spec.Get("hostNetwork"); onHost.IsUnknown() {
 					port.fill("hostPort", onHost)

@@ -91,6 +91,9 @@ func (d defaulter) value(v *tree.Value, node *kinds.Node) *tree.Value {
 			(field.Value.IsNull() && !property.Node.Nullable || node.GoTyped && Omitted(field.Value, node, field.Key)) {
 			return d.filled(property.Default, property.Node)
 		}
+		if node.GoTyped && field.Key == "inlineVolumeSpec" {
+			return field.Value // a PersistentVolume's spec has its defaults only in a PersistentVolume
+		}
 		if kind := field.Value.Kind(); kind != tree.Null && kind != tree.List && kind != tree.Object {
 			return field.Value
 		}

@@ -8,10 +8,27 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
+// Decoded returns a conforming resource as admission gets it: with its defaults, but before its storage prepares it.
+func Decoded(resource *tree.Value, kind *kinds.Kind) *tree.Value {
+	return Spelled(Defaults(WithStringDataEncoded(resource), kind.Root), kind.Root)
+}
+
 // prepared adds what a built-in kind's storage adds to a defaulted object.
 func prepared(resource *tree.Value, kind *kinds.Kind) *tree.Value {
 	object := goStruct{resource, kind.Root}
 	switch {
+	case kind.Is("", "Pod"):
+		object.edit("spec", func(spec *goStruct) {
+			podLevelResources(spec, kind.Minor)
+			if (features.Gates{}).Enabled(features.H2CContainerProbe, kind.Minor) {
+				spec.editEach("containers", probeProtocols)
+				spec.editEach("initContainers", probeProtocols)
+			}
+		})
+	case kind.Is("storage.k8s.io", "CSIDriver"):
+		object.edit("spec", func(spec *goStruct) {
+			spec.fill("preventPodSchedulingIfMissing", when(features.Gates{}.Enabled(features.VolumeLimitScaling, kind.Minor), boolean(false)))
+		})
 	case kind.Is("", "PersistentVolumeClaim"):
 		object.edit("spec", dataSourceTwins)
 	case kind.Is("", "Namespace"):
@@ -36,6 +53,19 @@ func prepared(resource *tree.Value, kind *kinds.Kind) *tree.Value {
 		}
 	}
 	return object.Value
+}
+
+func probeProtocols(container *goStruct) {
+	fill := func(handler *goStruct) {
+		handler.editIfSet("httpGet", func(action *goStruct) { action.fill("protocol", text("HTTP1")) })
+	}
+	for _, probe := range [...]string{"livenessProbe", "readinessProbe", "startupProbe"} {
+		container.editIfSet(probe, fill)
+	}
+	container.editIfSet("lifecycle", func(hooks *goStruct) {
+		hooks.editIfSet("postStart", fill)
+		hooks.editIfSet("preStop", fill)
+	})
 }
 
 // jobNameLabels leaves out the two labels, and the selector, that hold the Job's uid.
