@@ -53,12 +53,22 @@ func withRoot(ctx context.Context, root string) context.Context {
 	return context.WithValue(ctx, rootKey{}, root)
 }
 
-func (a admissionByRoot) Admit(ctx context.Context, found *findings.Collector, object, old *tree.Value, kind *kinds.Kind) {
+func (a admissionByRoot) of(ctx context.Context) *admission.Controller {
 	root, _ := ctx.Value(rootKey{}).(string)
 	if a[root] == nil {
 		root = ""
 	}
-	a[root].Admit(ctx, found, object, old, kind)
+	return a[root]
+}
+
+func (a admissionByRoot) Mutates() bool { return true }
+
+func (a admissionByRoot) Mutate(ctx context.Context, found *findings.Collector, object, old *tree.Value, kind *kinds.Kind) (*tree.Value, bool) {
+	return a.of(ctx).Mutate(ctx, found, object, old, kind)
+}
+
+func (a admissionByRoot) Admit(ctx context.Context, found *findings.Collector, object, old *tree.Value, kind *kinds.Kind) {
+	a.of(ctx).Admit(ctx, found, object, old, kind)
 }
 
 // setting is an object that configures admission.

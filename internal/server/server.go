@@ -29,9 +29,14 @@ type Server struct {
 	rules celrules.Cache
 }
 
-// Admission is the last stage. Package admission has the one that there is, and
+// Admission is the stages of a cluster's own policies. Package admission has the one that there is, and
 // stands apart so that the library links no Pod Security.
 type Admission interface {
+	// Mutates reports whether Mutate may change any object.
+	Mutates() bool
+	// Mutate returns an object that has its defaults as policies change it, or else the object
+	// itself. The result is not complete if a mutation could not be evaluated.
+	Mutate(ctx context.Context, found *findings.Collector, object, old *tree.Value, kind *kinds.Kind) (_ *tree.Value, isComplete bool)
 	// Admit reports on an object as it would be stored. Old is nil for a create.
 	Admit(ctx context.Context, found *findings.Collector, object, old *tree.Value, kind *kinds.Kind)
 }
@@ -73,6 +78,8 @@ type exchange struct {
 	// toStore is nil until a stage needs it.
 	toStore *tree.Value
 	asNew   AsNew
+	// mayMutateFurther is set if a mutating policy could not be evaluated.
+	mayMutateFurther bool
 	// findingsAfter holds the number of findings at the end of each stage that ran.
 	findingsAfter [stageCount]int
 }
@@ -105,6 +112,7 @@ type Stage uint8
 const (
 	Receiving Stage = iota
 	Decoding
+	Mutating
 	Validating
 	Admitting
 	stageCount
@@ -114,6 +122,7 @@ const (
 var stages = [stageCount]func(*exchange, context.Context) bool{
 	Receiving:  (*exchange).receive,
 	Decoding:   (*exchange).decode,
+	Mutating:   (*exchange).mutate,
 	Validating: (*exchange).validate,
 	Admitting:  (*exchange).admit,
 }

@@ -108,7 +108,7 @@ func (e *exchange) admit(ctx context.Context) bool {
 		e.checkPodSecurityLabels()
 	}
 	if e.Admission != nil {
-		e.Admission.Admit(ctx, e.found, e.result(), e.base.Object, e.Kind)
+		e.admitMutated(ctx)
 	}
 	return true
 }

@@ -1,5 +1,6 @@
-// Package admission is the server's last stage: Pod Security, and
-// ValidatingAdmissionPolicy with its bindings.
+// Package admission has the server's stages that a cluster's own objects configure.
+// MutatingAdmissionPolicy changes a request before it is validated. Pod Security and
+// ValidatingAdmissionPolicy come last.
 //
 // A Controller is first given the objects that configure it, which are Namespaces,
 // policies, bindings and parameters. After that it only reads, and is safe for
@@ -33,7 +34,7 @@ const policyGroup = "admissionregistration.k8s.io"
 type Options struct {
 	// Registry gives parameters their scope and their defaults.
 	Registry *kinds.Registry
-	// Policies turns ValidatingAdmissionPolicy on. Pod Security always is.
+	// Policies turns the mutating and validating policies on. Pod Security always is.
 	Policies bool
 	// PodSecurity is the level of a namespace that names none. It may be empty.
 	PodSecurity string
@@ -49,7 +50,7 @@ type Controller struct {
 	objects map[groupKind]map[object.ID]*tree.Value
 	// parameterKinds holds the kinds that policies take parameters from.
 	parameterKinds map[groupKind]bool
-	bindings       func() []*binding
+	bindings       func() bindings
 }
 
 type groupKind struct{ group, kind string }
@@ -63,6 +64,9 @@ var (
 	namespaceKind = groupKind{"", "Namespace"}
 	policyKind    = groupKind{policyGroup, "ValidatingAdmissionPolicy"}
 	bindingKind   = groupKind{policyGroup, "ValidatingAdmissionPolicyBinding"}
+
+	mutatingPolicyKind  = groupKind{policyGroup, "MutatingAdmissionPolicy"}
+	mutatingBindingKind = groupKind{policyGroup, "MutatingAdmissionPolicyBinding"}
 )
 
 // kindNamedBy reads an apiVersion and a kind, of a resource or of a reference to one.
@@ -88,7 +92,7 @@ func New(options Options) (*Controller, error) {
 func (c *Controller) Wanted() []schema.GroupKind {
 	wanted := []groupKind{namespaceKind}
 	if c.options.Policies {
-		wanted = slices.AppendSeq(append(wanted, policyKind, bindingKind), maps.Keys(c.parameterKinds))
+		wanted = slices.AppendSeq(append(wanted, policyKind, bindingKind, mutatingPolicyKind, mutatingBindingKind), maps.Keys(c.parameterKinds))
 	}
 	all := make([]schema.GroupKind, len(wanted))
 	for i, key := range wanted {
@@ -117,13 +121,15 @@ func (c *Controller) Add(manifest *tree.Value) {
 	if handle, err := c.options.Registry.For(manifest); err == nil {
 		kind := handle.Kind()
 		manifest, scope = stored.Object(conform.Lenient(manifest, kind.Root), kind), kind.Scope
+	} else if key.group == policyGroup {
+		return // this release does not serve it
 	}
 	if c.objects[key] == nil {
 		c.objects[key] = map[object.ID]*tree.Value{}
 	}
 	id, _ := object.IDOf(manifest, scope)
 	c.objects[key][id] = manifest
-	if parameters := manifest.Dig("spec", "paramKind"); key == policyKind && parameters != nil {
+	if parameters := manifest.Dig("spec", "paramKind"); (key == policyKind || key == mutatingPolicyKind) && parameters != nil {
 		c.parameterKinds[kindNamedBy(parameters)] = true
 	}
 }
@@ -135,7 +141,7 @@ func (c *Controller) Admit(ctx context.Context, found *findings.Collector, objec
 	if isExempt(kind) {
 		return
 	}
-	for _, b := range c.bindings() {
+	for _, b := range c.bindings().validating {
 		c.enforce(ctx, found, b, r)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/server"
 	"github.com/morphcheck/morphcheck/internal/server/admission"
 	in "github.com/morphcheck/morphcheck/internal/testkit/testinput"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // Objects are in the namespace NS, and policies and bindings are named after it, so
@@ -81,20 +82,29 @@ var stories = []struct{ name, cluster, object, want string }{
 	{"an older version", level("enforce: baseline", "enforce-version: v1.30"), pod("", "livenessProbe: {tcpSocket: {host: a, port: 1}}"), ""},
 }
 
-func admit(t *testing.T, options admission.Options, cluster, manifest string) diag.List {
+// answer takes the old manifest, which may be empty, and the new one.
+func answer(t *testing.T, release string, options admission.Options, cluster, old, manifest string) server.Answer {
 	t.Helper()
-	options.Registry = in.Registry(t, "1.34")
+	options.Registry = in.Registry(t, release, thingCRD)
 	controller, err := admission.New(options)
 	require.NoError(t, err)
+	inTeam := strings.NewReplacer("NS", "team").Replace
 	for range 2 {
-		for _, object := range in.Values(t, strings.ReplaceAll(cluster, "NS", "team")) {
+		for _, object := range in.Values(t, inTeam(cluster)) {
 			if slices.Contains(controller.Wanted(), schema.FromAPIVersionAndKind(object.Get("apiVersion").Text(), object.Get("kind").Text()).GroupKind()) {
 				controller.Add(object)
 			}
 		}
 	}
-	object := in.Value(t, strings.ReplaceAll(manifest, "NS", "team"))
-	return new(server.Server).Judge(t.Context(), server.Request{Admission: controller, Object: object, Kind: in.Kind(t, options.Registry, object)})
+	object := in.Value(t, inTeam(manifest))
+	return new(server.Server).Answer(t.Context(), server.Request{
+		Admission: controller, Object: object, Old: in.Value(t, inTeam(old)), Kind: in.Kind(t, options.Registry, object),
+	})
+}
+
+func admit(t *testing.T, options admission.Options, cluster, manifest string) diag.List {
+	t.Helper()
+	return answer(t, "1.34", options, cluster, "", manifest).Diagnostics
 }
 
 var everything = admission.Options{Policies: true}
@@ -122,16 +132,43 @@ func TestWhatWeLackIsNeverAnError(t *testing.T) {
 	assert.Empty(t, admit(t, everything, level("enforce: baseline"), pod("hostPID: UNKNOWN,", "securityContext: UNKNOWN")))
 }
 
+func TestWhatAnObjectHidesDoesNotHideThatItExists(t *testing.T) {
+	fixed := policy(strings.Replace(onPods, "CREATE", "UPDATE", 1), requires("oldObject == null || namespaceObject == null || object.spec.containers[1].image == oldObject.spec.containers[1].image"), "")
+	found := answer(t, "1.34", everything, fixed, pod("", ""), strings.Replace(pod("", ""), "image: b", "image: c", 1)).Diagnostics
+	assert.Equal(t, "error policy spec.containers[1].image", in.Outcome(found))
+}
+
 func TestAMessageNeverQuotesASecret(t *testing.T) {
 	onSecrets := strings.Replace(onPods, "pods", "secrets", 1)
 	secret := in.Object("v1 Secret", "metadata: {name: a, namespace: NS}, data: {a: s3cretAA}")
-	for _, spec := range []string{`validations: [{expression: "false", messageExpression: "'is ' + object.data.a"}]`, requires("{'a': true}[object.data.a]")} {
+	for _, spec := range []string{`validations: [{expression: "false", messageExpression: "'is ' + object.data.a"}]`, requires("{'a': true}[object.data.a]"),
+		requires("object.data[object.data.a] != ''"), requires("('is-' + object.data.a) in object.data")} {
 		found := admit(t, everything, policy(onSecrets, spec, ""), secret)
 		require.Len(t, found, 1)
 		assert.NotContains(t, found[0].Error(), "s3cret")
 	}
 	found := admit(t, everything, onPod(`validations: [{expression: "false", messageExpression: "'is ' + object.metadata.name"}]`), pod("", ""))
 	assert.ErrorContains(t, found.Err(), `is a (policy "team", binding "team")`)
+}
+
+func TestPodSecurityFollowsTheVersionOfItsLabel(t *testing.T) {
+	const unmasked = "error pod-security spec.containers[1].securityContext.procMount"
+	for version, want := range map[string]string{"v1.34": unmasked, "v1.35": "", "latest": ""} {
+		cluster := level("enforce: baseline", "enforce-version: "+version)
+		assert.Equal(t, want, in.Outcome(answer(t, "1.38", everything, cluster, "", pod("hostUsers: false,", "securityContext: {procMount: Unmasked}")).Diagnostics), version)
+	}
+}
+
+func TestPodSecurityKnowsCgroups(t *testing.T) {
+	object := in.Value(t, pod("", "hostCgroupNamespace: true, securityContext: {cgroupOptions: {mountMode: ReadWrite}}"))
+	registry := in.Registry(t, "1.38")
+	for level, count := range map[string]int{"privileged": 0, "baseline": 1, "restricted": 2} {
+		controller, err := admission.New(admission.Options{Registry: registry, PodSecurity: level})
+		require.NoError(t, err)
+		found := findings.New(object)
+		controller.Admit(t.Context(), found, object, nil, in.Kind(t, registry, object))
+		assert.Equal(t, count, strings.Count(strings.ToLower(in.Outcome(found.Diagnostics())), "cgroup"), level)
+	}
 }
 
 func TestADefaultLevelHoldsWhereANamespaceNamesNone(t *testing.T) {

@@ -36,7 +36,7 @@ func (e *enforcement) blame(of expression) diag.Path {
 func (e *enforcement) lastRead(of expression, object *tree.Value) (path diag.Path, fails bool) {
 	run := e.evaluation(object, celconfig.RuntimeCELCostBudget)
 	fails = run.run(of).isFalse()
-	return run.reader.LastRead(), fails
+	return run.lastRead(e.request.kind.Root), fails
 }
 
 // withoutIdentity drops a read that only told which kind the object is.
@@ -56,10 +56,14 @@ func valueAt(v *tree.Value, path diag.Path) *tree.Value {
 	return v
 }
 
+// replacedAt removes the field if the replacement is nil.
 func replacedAt(v *tree.Value, path diag.Path, replacement *tree.Value) *tree.Value {
 	if len(path) == 0 {
 		return replacement
 	}
 	key, _ := path[0].Key()
-	return v.With(key, replacedAt(v.Get(key), path[1:], replacement))
+	if replacement = replacedAt(v.Get(key), path[1:], replacement); replacement == nil {
+		return v.Without(key)
+	}
+	return v.With(key, replacement)
 }

@@ -27,20 +27,21 @@ type enforcement struct {
 	applies truth
 }
 
-func (c *Controller) enforce(ctx context.Context, found *findings.Collector, b *binding, r *request) {
+func (c *Controller) applies(b *binding, r *request) truth {
 	applies := c.matches(b.policy.spec.Get("matchConstraints"), r)
 	if applies != no {
 		applies = min(applies, c.matches(b.spec.Get("matchResources"), r))
 	}
+	return applies
+}
+
+func (c *Controller) enforce(ctx context.Context, found *findings.Collector, b *binding, r *request) {
+	applies := c.applies(b, r)
 	if applies == no || b.policy.compile(r.kind.Minor) == nil {
 		return
 	}
 	base := enforcement{ctx: ctx, found: found, binding: b, compiled: b.policy.compiled, request: r, applies: applies}
-	all, err := c.parameters(b, r)
-	if err != nil && b.policy.failsClosed() {
-		base.report(true, err.Error()).WithHelp("add the parameters to the checked files or to --base")
-	}
-	for _, params := range all {
+	for _, params := range base.parametersIn(c, r) {
 		e := base
 		e.params = params
 		if e.meetsConditions() {
@@ -48,6 +49,15 @@ func (c *Controller) enforce(ctx context.Context, found *findings.Collector, b *
 			e.annotate()
 		}
 	}
+}
+
+// parametersIn reports a binding that lacks its parameters.
+func (e *enforcement) parametersIn(c *Controller, r *request) []*tree.Value {
+	all, err := c.parameters(e.binding, r)
+	if err != nil && e.binding.policy.failsClosed() {
+		e.report(true, err.Error()).WithHelp("add the parameters to the checked files or to --base")
+	}
+	return all
 }
 
 func (e *enforcement) evaluation(object *tree.Value, budget int64) *evaluation {
@@ -67,7 +77,7 @@ func (e *enforcement) meetsConditions() bool {
 		case o.isFalse():
 			return false
 		case o.isError() && failed == nil:
-			path := run.reader.LastRead()
+			path := run.lastRead(e.request.kind.Root)
 			failed = func() { e.reportError(e.denies(), run, condition, o.err, path) }
 		}
 	}
@@ -84,7 +94,7 @@ func (e *enforcement) validate() {
 		switch {
 		case !o.isFalse() && !o.isError() || e.passesWithDefaultAccount(v.expression):
 		case o.isError():
-			if e.reportError(e.denies(), run, v.expression, o.err, run.reader.LastRead()); run.budget.IsSpent() {
+			if e.reportError(e.denies(), run, v.expression, o.err, run.lastRead(e.request.kind.Root)); run.budget.IsSpent() {
 				return
 			}
 		default:
@@ -117,13 +127,13 @@ func (e *enforcement) annotate() {
 	run := e.evaluation(nil, celconfig.RuntimeCELCostBudget)
 	for _, annotation := range e.compiled.annotations {
 		if o := run.run(annotation); o.isError() {
-			e.reportError(true, run, annotation, o.err, run.reader.LastRead())
+			e.reportError(true, run, annotation, o.err, run.lastRead(e.request.kind.Root))
 		}
 	}
 }
 
 func (e *enforcement) denies() bool {
-	return lists(e.binding.spec.Get("validationActions"), "Deny") == yes
+	return e.compiled.mutations != nil || lists(e.binding.spec.Get("validationActions"), "Deny") == yes
 }
 
 func (e *enforcement) reportError(denies bool, run *evaluation, of expression, err error, path diag.Path) {
@@ -141,7 +151,7 @@ func (e *enforcement) reportError(denies bool, run *evaluation, of expression, e
 }
 
 func (e *enforcement) report(denies bool, message string) *findings.Finding {
-	message = fmt.Sprintf("%s (policy %s, binding %s", tree.Shorten(message, celeval.ShownLength), tree.Quote(e.binding.policy.name), tree.Quote(e.binding.name))
+	message = fmt.Sprintf("%s (%s", tree.Shorten(message, celeval.ShownLength), e.binding)
 	switch {
 	case !denies && lists(e.binding.spec.Get("validationActions"), "Warn") == no:
 		return &findings.Finding{} // it goes only to the audit log

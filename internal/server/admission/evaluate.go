@@ -50,11 +50,6 @@ func (e *evaluation) run(of expression) outcome {
 	return outcome{result, err, e.reader.Hides(err) && !e.budget.IsSpent() || e.ctx.Err() != nil}
 }
 
-// isSensitive reports whether a result or an error may quote a secret.
-func (e *evaluation) isSensitive() bool {
-	return e.view.object.IsSensitive() || e.view.oldObject.IsSensitive() || e.params.IsSensitive()
-}
-
 func (e *evaluation) Parent() interpreter.Activation { return nil }
 
 func (e *evaluation) ResolveName(name string) (any, bool) {

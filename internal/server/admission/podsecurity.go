@@ -156,11 +156,10 @@ func (p *pod) violations(level psa.LevelVersion, minor int) []violation {
 		})
 	}
 	hostUsers := dig(p.value, "spec", "hostUsers")
-	hasOwnUsers := minor >= userNamespacesRelaxSince && hostUsers != nil && !hostUsers.IsTrue()
+	hasOwnUsers := version.Minor() >= userNamespacesRelaxSince && hostUsers != nil && !hostUsers.IsTrue()
 	var all []violation
 	for id, check := range checksOf(level.Level, version) {
-		isRelaxed := id == "runAsNonRoot" || id == "runAsUser" ||
-			id == "procMount" && (level.Level == psa.LevelBaseline || version.Minor() < userNamespacesRelaxSince)
+		isRelaxed := id == "runAsNonRoot" || id == "runAsUser" || id == "procMount" && level.Level == psa.LevelBaseline
 		result := check.CheckPod(&p.typed.ObjectMeta, &spec)
 		if result.Allowed || isRelaxed && hasOwnUsers {
 			continue
@@ -171,6 +170,7 @@ func (p *pod) violations(level psa.LevelVersion, minor int) []violation {
 		}
 		all = append(all, located...)
 	}
+	all = append(all, p.cgroupViolations(level.Level)...)
 	slices.SortFunc(all, func(a, b violation) int { return strings.Compare(a.text, b.text) })
 	return all
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// policy is a ValidatingAdmissionPolicy, which is compiled when it first matches.
+// policy is a mutating or a validating policy, which is compiled when it first matches.
 type policy struct {
 	name string
 	spec *tree.Value
@@ -25,15 +25,26 @@ type policy struct {
 	compiled *compiledPolicy
 }
 
-// binding is a ValidatingAdmissionPolicyBinding that denies or warns.
+// binding puts a policy to work.
 type binding struct {
 	name   string
 	spec   *tree.Value
 	policy *policy
 }
 
-// bind pairs the bindings with their policies, in the order of their names.
-func (c *Controller) bind() []*binding {
+// String names a binding in a finding.
+func (b *binding) String() string {
+	return "policy " + tree.Quote(b.policy.name) + ", binding " + tree.Quote(b.name)
+}
+
+type bindings struct{ mutating, validating []*binding }
+
+func (c *Controller) bind() bindings {
+	return bindings{c.pair(mutatingPolicyKind, mutatingBindingKind), c.pair(policyKind, bindingKind)}
+}
+
+// pair gives the bindings their policies, in the order of the bindings' names. A server keeps to no order.
+func (c *Controller) pair(policyKind, bindingKind groupKind) []*binding {
 	policies := map[string]*policy{}
 	for name, object := range c.objects[policyKind] {
 		if spec := object.Get("spec"); spec.Get("matchConstraints").Get("resourceRules") != nil {
@@ -74,6 +85,9 @@ func (p *policy) failsClosed() bool { return p.spec.Get("failurePolicy").Text() 
 type compiledPolicy struct {
 	conditions, variables, annotations []expression
 	validations                        []validation
+	mutations                          []patcher
+	// source is the text of all its expressions.
+	source string
 }
 
 type validation struct {
@@ -110,8 +124,10 @@ func compilePolicy(spec *tree.Value, minor int) (*compiledPolicy, error) {
 		return nil, err
 	}
 	declared := celeval.WithStrictCost(upstream.OptionalVariableDeclarations{HasParams: spec.Get("paramKind") != nil, HasAuthorizer: true})
+	var compiled compiledPolicy
 	compile := func(item *tree.Value, field string, isVariable bool) expression {
 		e := expression{name: item.Get("name").Text(), text: item.Get(field).Text(), types: []*cel.Type{cel.AnyType}}
+		compiled.source += e.text + "\n"
 		var result upstream.CompilationResult
 		switch {
 		case e.text == "":
@@ -127,7 +143,6 @@ func compilePolicy(spec *tree.Value, minor int) (*compiledPolicy, error) {
 		e.program = celeval.Tracked(result.Program)
 		return e
 	}
-	var compiled compiledPolicy
 	for _, item := range spec.Get("variables").Items() {
 		compiled.variables = append(compiled.variables, compile(item, "expression", true))
 	}
@@ -140,6 +155,17 @@ func compilePolicy(spec *tree.Value, minor int) (*compiledPolicy, error) {
 	}
 	for _, item := range spec.Get("auditAnnotations").Items() {
 		compiled.annotations = append(compiled.annotations, compile(item, "valueExpression", false))
+	}
+	declared.HasPatchTypes = true
+	for _, item := range spec.Get("mutations").Items() {
+		step := patcher{compile(item.Get("applyConfiguration"), "expression", false), applyConfiguration}
+		if item.Get("patchType").Text() == "JSONPatch" {
+			step = patcher{compile(item.Get("jsonPatch"), "expression", false), jsonPatch}
+		}
+		compiled.mutations = append(compiled.mutations, step)
+	}
+	if spec.Get("mutations").IsUnknown() {
+		compiled.mutations = []patcher{{}}
 	}
 	if spec.Get("matchConditions").IsUnknown() {
 		compiled.conditions = []expression{{}}

@@ -147,13 +147,18 @@ func (r *request) asAdmitted(object *tree.Value) *tree.Value {
 	if r.kind.Builtin {
 		fields += filledByCluster[r.kind.Kind]
 	}
+	return withUnknown(r.afterPlugins(object), fields)
+}
+
+// afterPlugins adds what is known of the server's own changes before any policy runs.
+func (r *request) afterPlugins(object *tree.Value) *tree.Value {
 	if r.kind.Is("", "Pod") {
 		object = stored.WithNodeTolerations(object)
 	}
-	if r.namespaceName != nil {
+	if r.namespaceName != nil && !tree.Equal(r.namespaceName, object.Dig("metadata", "namespace")) {
 		object = stored.EditMetadata(object, func(metadata *tree.Value) *tree.Value { return metadata.With("namespace", r.namespaceName) })
 	}
-	return withUnknown(object, fields)
+	return object
 }
 
 // withUnknown makes each of some fields unknown, if it is absent and its parent is not.

@@ -1,12 +1,14 @@
 package admission
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	psa "k8s.io/pod-security-admission/api"
 	psapolicy "k8s.io/pod-security-admission/policy"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -116,4 +118,24 @@ func firstSet(holder *tree.Value, names string) (path diag.Path, known bool) {
 		}
 	}
 	return path, true
+}
+
+// cgroupViolations checks the fields that are newer than the library's types. They break each version of their level.
+func (p *pod) cgroupViolations(level psa.Level) []violation {
+	var all []violation
+	for _, list := range containerLists {
+		for i, container := range p.value.Dig("spec", list).Items() {
+			refuse := func(reason, field, value string) {
+				path := append(diag.Path{diag.Key("spec"), diag.Key(list), diag.Index(i)}, keys(field)...)
+				all = append(all, violation{path, fmt.Sprintf("%s (container %s must not set %s=%s)", reason, container.Get("name").Show(), field, value)})
+			}
+			if level != psa.LevelPrivileged && container.Get("hostCgroupNamespace").IsTrue() {
+				refuse("host namespaces", "hostCgroupNamespace", "true")
+			}
+			if level == psa.LevelRestricted && container.Dig("securityContext", "cgroupOptions", "mountMode").Text() == "ReadWrite" {
+				refuse("cgroupOptions", "securityContext.cgroupOptions.mountMode", "ReadWrite")
+			}
+		}
+	}
+	return all
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
 
 	in "github.com/morphcheck/morphcheck/internal/testkit/testinput"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -140,6 +141,46 @@ func TestAFileEndsAtTheSameResourceHoweverItIsScheduled(t *testing.T) {
 		assert.Equal(t, 7, passed, name)
 		assert.Equal(t, readsAtOnce, judged == 8, "%s: only the resource that passes the limit is judged in vain", name)
 		assert.ErrorContains(t, file.Spend(0), "limit of 50 million for a file")
+	}
+}
+
+func TestWhatLaterReleasesAdd(t *testing.T) {
+	self := in.Value(t, "{a-b: 1, list: [1]}")
+	for expression, first := range map[string]int{
+		"self.`a-b` == 1": 36,
+		"self.list.includes(1) && !self.list.includes(2) && 'a'.includes('a')":               37,
+		"cidr('10.0.0.0/8').isMask() && !cidr('10.0.0.1/8').isMask()":                        38,
+		"quantity('9223372036854775807').isInteger() && quantity('1Ki').asInteger() == 1024": 38,
+	} {
+		for minor, holds := range map[int]bool{first - 1: false, first: true} {
+			var result ref.Val
+			if program := compile(t, expression, minor); program != nil {
+				result, _ = run(t.Context(), program, new(Reader), self)
+			}
+			assert.Equal(t, holds, result == types.True, "%s in 1.%d", expression, minor)
+		}
+	}
+	_, err := run(t.Context(), compile(t, "self.all(a, !self.includes(2))", 37), new(Reader), numbers(t, 1100))
+	assert.ErrorIs(t, err, ErrCost, "includes costs a pass over its list")
+}
+
+func TestTypedValuesFollowTheirSchema(t *testing.T) {
+	registry := in.Registry(t, "1.34", in.CRD(`{type: object, required: [at], properties: {
+		at: {type: string, format: date-time}, max-size: {type: number, maximum: 9}, port: {x-kubernetes-int-or-string: true},
+		tags: {type: array, maxItems: 9, x-kubernetes-list-type: set, items: {type: string, maxLength: 9, enum: [a, b]}},
+		limits: {type: object, maxProperties: 9, additionalProperties: {type: integer}}}}`))
+	thing := in.Value(t, in.Object("example.com/v1 Thing", "spec: {at: '2030-01-02T03:04:05Z', max-size: 2, port: web, tags: [a, b], limits: {a: 1}}"))
+	schema := SchemaOf(in.Kind(t, registry, thing).Root)
+	assert.Contains(t, common.SchemaDeclType(schema, false).Fields["spec"].Type.Fields, "max__dash__size")
+	for _, expression := range []string{
+		"self.spec.at.getFullYear() == 2030", "self.spec.max__dash__size == 2.0", "self.spec.port == 'web'",
+		"self.spec.tags == ['b', 'a'] && size(self.spec.tags + ['a']) == 2",
+		"self.spec.limits.all(key, self.spec.limits[key] == 1)", "self.metadata.name == 'a' && !has(self.spec.other)",
+	} {
+		budget := NewBudget(celconfig.RuntimeCELCostBudget)
+		result, err := eval(t.Context(), &budget, compile(t, expression, 34), new(Reader).Typed(thing, schema), Size{}.Including(thing))
+		require.NoError(t, err, expression)
+		assert.Equal(t, types.True, result, expression)
 	}
 }
 

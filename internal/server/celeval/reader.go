@@ -54,10 +54,17 @@ func (r *Reader) Unknown() ref.Val {
 func (r *Reader) Typed(v *tree.Value, of common.Schema) ref.Val { return r.value(v, of.(*schema), nil) }
 
 // Untyped returns a value as an admission policy sees it.
-func (r *Reader) Untyped(v *tree.Value) ref.Val { return r.value(v, nil, nil) }
+func (r *Reader) Untyped(v *tree.Value) ref.Val { return r.variable(v, nil) }
 
 // Traced is Untyped for the value whose reads LastRead tells.
-func (r *Reader) Traced(v *tree.Value) ref.Val { return r.value(v, nil, &place{}) }
+func (r *Reader) Traced(v *tree.Value) ref.Val { return r.variable(v, &place{}) }
+
+func (r *Reader) variable(v *tree.Value, at *place) ref.Val {
+	if v.Kind() == tree.Object {
+		return &object{part{r, v, nil, at}, true}
+	}
+	return r.value(v, nil, at)
+}
 
 // LastRead returns the path in the traced value that was last read or looked for.
 // As an expression stops at the first thing that decides it, that is mostly the cause.
@@ -93,7 +100,7 @@ func (r *Reader) value(v *tree.Value, of *schema, at *place) ref.Val {
 	case kind == tree.Unknown:
 		return r.Unknown()
 	case kind == tree.Object && (of == nil || shape == kinds.Object):
-		return &object{part{r, v, of, at}}
+		return &object{part: part{r, v, of, at}}
 	case kind == tree.List && (of == nil || shape == kinds.List && of.element != nil):
 		return &list{part{r, v, of, at}}
 	case kind == tree.String && (of == nil || shape == kinds.String && of.node.Format == ""):

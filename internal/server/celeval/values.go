@@ -54,7 +54,19 @@ func (p *part) Size() ref.Val {
 	return types.Int(p.value.Len())
 }
 
-type object struct{ part }
+type object struct {
+	part
+	// isVariable is set on a whole variable of a policy.
+	isVariable bool
+}
+
+// Size is no guess for a whole variable. Only the tracking of cost asks for that, as in "oldObject == null".
+func (o *object) Size() ref.Val {
+	if o.isVariable {
+		return types.Int(o.value.Len())
+	}
+	return o.part.Size()
+}
 
 func (o *object) Type() ref.Type                    { return types.MapType }
 func (o *object) ConvertToType(to ref.Type) ref.Val { return o.convert(to, types.MapType) }

@@ -28,11 +28,8 @@ const (
 	Data     Kind = "data"
 )
 
-// Lifecycle starts the key of each lifecycle argument among a block's attributes. Enabled is OpenTofu's.
-const (
-	Lifecycle = "lifecycle."
-	Enabled   = Lifecycle + "enabled"
-)
+// Enabled is the key of OpenTofu's lifecycle argument among a block's attributes.
+const Enabled = "lifecycle.enabled"
 
 // A Block is one top-level block, or one local.
 type Block struct {

@@ -177,8 +177,8 @@ func (r fileReader) block(parsed *hcl.Block, hasEffects bool) *Block {
 		}
 	}
 	for _, attribute := range nestedAttributes(parsed.Body, "lifecycle") {
-		if attribute.Name == "enabled" || b.ReachesCluster() {
-			b.Attributes[Lifecycle+attribute.Name] = r.parser.Native(r.file, attribute.Expr, true)
+		if attribute.Name == "enabled" {
+			b.Attributes[Enabled] = r.parser.Native(r.file, attribute.Expr, true)
 		}
 	}
 	if native, isNative := parsed.Body.(*hclsyntax.Body); isNative && hasEffects {

@@ -28,7 +28,9 @@ type Collector struct {
 // Finding is a diagnostic that can still be refined.
 type Finding struct {
 	content
-	Cause    Cause
+	Cause Cause
+	// root is the resource that the path leads into.
+	root     *tree.Value
 	atKey    bool
 	oneSided bool
 }
@@ -57,17 +59,23 @@ func (c *Collector) Path() diag.Path { return c.path }
 // Len returns the number of findings so far.
 func (c *Collector) Len() int { return len(c.found) }
 
+// Since returns the findings after the first count.
+func (c *Collector) Since(count int) []*Finding { return c.found[count:] }
+
+// Follow makes later paths lead into a changed form of the resource, in which items may have moved.
+func (c *Collector) Follow(changed *tree.Value) { c.root = changed }
+
 // Errorf reports what both create and server-side apply refuse, at the current path.
 func (c *Collector) Errorf(code diag.Code, format string, args ...any) *Finding {
 	switch {
 	case len(c.found) > maxFindings:
 		return &Finding{}
 	case len(c.found) == maxFindings:
-		c.found = append(c.found, &Finding{content: content{Severity: diag.Error, Code: diag.CodeValue,
+		c.found = append(c.found, &Finding{root: c.root, content: content{Severity: diag.Error, Code: diag.CodeValue,
 			Message: fmt.Sprintf("has more than the limit of %d findings for one resource; the rest are left out", maxFindings)}})
 		return &Finding{}
 	}
-	finding := &Finding{content: content{
+	finding := &Finding{root: c.root, content: content{
 		Severity: diag.Error, Code: code, Path: tree.ReportedPath(c.path), Message: fmt.Sprintf(format, args...),
 	}}
 	c.found = append(c.found, finding)
@@ -136,7 +144,7 @@ func (c *Collector) Diagnostics() diag.List {
 	list := make(diag.List, 0, len(c.found))
 	for _, finding := range c.found {
 		if !finding.oneSided || !refused[finding.Path.String()] {
-			finding.Position = c.root.Locate(finding.Path, finding.atKey).Position()
+			finding.Position = finding.root.Locate(finding.Path, finding.atKey).Position()
 			list = append(list, diag.Diagnostic(finding.content))
 		}
 	}
