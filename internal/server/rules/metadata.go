@@ -231,7 +231,7 @@ func (c cursor) checkServerMetadata(update Update) {
 	const uuidLength = 36
 	for _, key := range [...]string{"uid", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		value, held := update.Written.Dig("metadata", key), update.Old.Dig("metadata", key)
-		if key == "deletionGracePeriodSeconds" && update.Old.Dig("metadata", "deletionTimestamp").IsNull() && !held.IsUnknown() {
+		if key == "deletionGracePeriodSeconds" && c.since(gracePeriodsDropped) && update.Old.Dig("metadata", "deletionTimestamp").IsNull() && !held.IsUnknown() {
 			held = nil // the server drops that of a new object
 		}
 		isChanged := key == "deletionGracePeriodSeconds" && !held.IsUnknown() && !tree.Equal(value, held)

@@ -23,6 +23,7 @@ const (
 	initContainerResizes = 36
 	staticNames          = 36
 
+	gracePeriodsDropped  = 37
 	positiveSteps        = 37
 	templateImageVolumes = 37
 
