@@ -10,6 +10,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/planned"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
 )
 
 // departure is a place in a request where the server has something else.
@@ -36,6 +37,9 @@ func digestOf(text []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// alwaysAdded is what the server writes into each claim template of a StatefulSet.
+var alwaysAdded = fieldpath.MustParse("spec.volumeClaimTemplates[*].apiVersion", "spec.volumeClaimTemplates[*].kind", "spec.volumeClaimTemplates[*].status")
+
 // departures returns where an object differs from a request. Keys and items that
 // others have added are theirs, but not inside a value that the server treats as one.
 //
@@ -44,6 +48,9 @@ func digestOf(text []byte) string {
 func departures(request, live *tree.Value, root *kinds.Node, ours *managed.Set) []departure {
 	var found []departure
 	for _, d := range planned.Departures(request, live, root) {
+		if d.Added && fieldpath.AnyCovers(alwaysAdded, d.Path) {
+			continue
+		}
 		if d.Order != nil {
 			d.Live, _ = tree.FromGo(d.Order) // what is accepted is the order, whatever the items hold
 		}

@@ -167,7 +167,7 @@ func TestPatchPutsBack(t *testing.T) {
 		patch.settings.SensitiveFields = []string{"spec.notes.secret", "spec.notes.a"}
 		patch.apply(patch.crate(`{notes: {a: second, secret: patched}}`))
 		assert.NotRegexp(t, "hunter|first", string(patch.state.Private))
-		assert.Contains(t, textOf(plan.Delete(patch.state, nil).Warnings(nil, nil)), "spec.notes.secret: keeps the patch's value")
+		assert.Contains(t, textOf(plan.Delete(patch.state, nil).Warnings(nil, nil)), "spec.notes.secret: will stay as the patch set it")
 		assert.Len(t, patch.withdraw(), 2)
 		assert.Subset(t, server.facts(), map[string]string{"notes/secret/": `"patched"`, "notes/a/": `"second"`, "size/": "1"})
 	})

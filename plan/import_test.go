@@ -67,7 +67,7 @@ func TestStoredState(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, map[string]string{"manifest.n": "9007199254740993"}, leaves(state))
 
-	_, err = plan.Move("kubernetes_secret", 0, []byte(stored), resource)
+	_, err = plan.Move("helm_release", 0, []byte(stored), resource)
 	assert.ErrorContains(t, err, "only a kubernetes_manifest")
 	_, err = plan.Move("kubernetes_manifest", 2, []byte(stored), resource)
 	assert.ErrorContains(t, err, "state version 2")
@@ -95,4 +95,30 @@ func TestMovedObjectKeepsWhatTheServerFilledIn(t *testing.T) {
 	patch, err = w.writes[2].Prelude(live)
 	assert.NoError(t, err)
 	assert.Nil(t, patch)
+}
+
+func TestMove(t *testing.T) {
+	resource := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"manifest": tftypes.DynamicPseudoType, "object": tftypes.DynamicPseudoType}}
+	const secret = `{"value": {"apiVersion": "v1", "kind": "Secret", "data": {"a": "hunter"}},
+  "type": ["object", {"apiVersion": "string", "kind": "string", "data": ["map", "string"]}]}`
+	const metadata = `{"metadata": [{"name": "a", "namespace": "b", "uid": "one"}], "data": {"a": "hunter"}}`
+	for _, test := range []struct {
+		source, state string
+		want          map[string]string
+	}{
+		{"kubernetes_manifest", `{"manifest": ` + secret + `, "object": ` + secret + `}`, map[string]string{"manifest.data.a": "(hidden)"}},
+		{"kubectl_manifest", `{"yaml_body": "{apiVersion: v1, kind: ConfigMap, data: {a: hunter, b: open}}", "sensitive_fields": ["data.a"]}`,
+			map[string]string{"manifest.data.a": "(hidden)", "manifest.data.b": "open"}},
+		{"kubernetes_secret", metadata, map[string]string{"object.kind": "Secret", "object.metadata.namespace": "b", "object.metadata.uid": "one"}},
+		{"kubernetes_ingress", metadata, map[string]string{"object.apiVersion": "networking.k8s.io/v1"}},
+	} {
+		state, err := plan.Move(test.source, 1, []byte(test.state), resource)
+		require.NoError(t, err, test.source)
+		assert.Subset(t, leaves(state), test.want, test.source)
+		assert.NotContains(t, state.String(), "hunter", test.source)
+	}
+	_, err := plan.Move("kubernetes_labels", 0, []byte(metadata), resource)
+	assert.ErrorContains(t, err, "owns no object")
+	_, err = plan.Move("kubernetes_secret_v1", 0, []byte(`{}`), resource)
+	assert.ErrorContains(t, err, "cannot be read")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/planned"
+	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -29,11 +30,20 @@ func (e *edit) keptWarning() diag.List {
 		return nil
 	}
 	root, request := e.kind.root(), e.full(e.want, e.wantsWriteOnly)
+	defaulted := request
+	if e.kind.Kind != nil && !request.HasUnknown() {
+		defaulted = stored.Object(request, e.kind.Kind)
+	}
+	isDefault := func(name managed.Path) bool { // such as a Pod's request, which follows its limit
+		filled, exists := locate(defaulted, root, name)
+		held, _ := locate(e.known(), root, name)
+		return exists && stored.Same(filled.value, held.value, held.node)
+	}
 	var kept []diag.Path
 	for name := range e.memory.Found.orEmpty().All() {
 		path := pathOf(e.known(), root, name)
 		isRemoved := slices.ContainsFunc(e.removals, func(removed removal) bool { return removed.cause != maybeExcluded && isWithin(path, removed.path) })
-		if lacks(request, root, name) && !isRemoved && !e.isInKeptItem(request, name) {
+		if lacks(request, root, name) && !isRemoved && !isDefault(name) && !e.isInKeptItem(request, name) {
 			kept = append(kept, path)
 		}
 	}

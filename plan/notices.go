@@ -25,12 +25,10 @@ func (e *edit) notices(inPlace bool) diag.List {
 		found = append(found, diag.Diagnostic{Severity: diag.Warning, Code: diag.CodeRequired, Path: diag.Path{diag.Key("metadata"), diag.Key("namespace")},
 			Message: fmt.Sprintf("is not set, so the object goes into the namespace %q", object.DefaultNamespace)})
 	}
-	switch {
-	case !inPlace:
+	if !inPlace {
 		return found
-	case e.memory.Unseen:
-		found = append(found, warning(nil, "the cluster is not known yet; this apply makes the object if the cluster lacks it, and else writes to the one of that name"))
-	case e.isMadeAnew():
+	}
+	if e.isMadeAnew() {
 		found = append(found, warning(nil, "the object was deleted and made anew outside Terraform; this apply makes the new one the resource's own"))
 	}
 	return slices.Concat(found, e.overwriteWarnings(), e.stayWarnings(), e.keptWarning(), warningsOf(e.removals))

@@ -38,9 +38,10 @@ func (v earlierValue) name() managed.Path {
 func (w *Write) noteEarlierValues(all *owners, us *owner) {
 	e, root := w.edit, w.edit.kind.root()
 	isAnother := e.memory.UID != "" && e.memory.UID != w.live.Dig("metadata", "uid").Text()
-	if isAnother {
-		e.memory.Earlier = nil
-	}
+	// What a failed write noted holds only if that write landed.
+	e.memory.Earlier = slices.DeleteFunc(e.memory.Earlier, func(earlier earlierValue) bool {
+		return isAnother || !us.fields.Has(earlier.name()) && lacks(e.before, root, earlier.name())
+	})
 	noted, writeOnly := managed.NewSet(), fieldsOf(e.wantsWriteOnly, root)
 	for _, earlier := range e.memory.Earlier {
 		noted.Insert(earlier.name())
@@ -155,7 +156,7 @@ func (e *edit) restoreWarnings(request *tree.Value) diag.List {
 			continue
 		}
 		if path := pathOf(e.known(), root, name); earlier.Value == nil {
-			found = append(found, warning(path, "keeps the patch's value: the earlier one is secret, so it was never stored; the patched value will stay"))
+			found = append(found, warning(path, "will stay as the patch set it: its earlier value is secret, so it was never stored"))
 		} else if request != nil {
 			found = append(found, warning(path, "leaves the patch, and gets back the value that it had before"))
 		}

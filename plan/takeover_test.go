@@ -33,6 +33,23 @@ func TestImportNamesWhatItRemoves(t *testing.T) {
 	}
 }
 
+func TestImportDoesNotNameWhatTheServerFilledIn(t *testing.T) {
+	for written, filled := range map[string][2]string{
+		`{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, resources: {limits: {cpu: "1"}}}]}}`: {"spec.containers",
+			`[{name: a, resources: {limits: {cpu: "1"}, requests: {cpu: "1"}}}]`},
+		`{apiVersion: apps/v1, kind: StatefulSet, spec: {volumeClaimTemplates: [{metadata: {name: a}}]}}`: {"spec.volumeClaimTemplates",
+			`[{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, status: {phase: Pending}}]`},
+	} {
+		w := newWorld(t)
+		manifest := w.with(w.parse(written), "metadata", "{name: a, namespace: default}")
+		w.state, _ = plan.Import("name=a,apiVersion=" + manifest.Get("apiVersion").Text() + ",kind=" + manifest.Get("kind").Text())
+		w.live = w.with(manifest, filled[0], filled[1])
+		w.refresh()
+		_, found := w.planner.Plan(w.state, w.config(manifest))
+		assert.Empty(t, textOf(found))
+	}
+}
+
 func TestDescribedManifestClaimsNoField(t *testing.T) {
 	w := newWorld(t)
 	imported, _ := plan.Import("apiVersion=example.com/v1,kind=Crate,name=a")

@@ -24,7 +24,8 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 		switch {
 		case errors.Is(err, errClusterUnknown) && !prior.Manifest.IsNull():
 			// An error would block the very apply that makes the settings known.
-			r.warn("Not refreshed", "The plan relies on the stored state, because "+errClusterUnknown.Error()+".")
+			r.warn("Not refreshed", "The plan relies on the stored state, because "+errClusterUnknown.Error()+". "+
+				"The apply makes each object that the cluster lacks, and else writes to the one of that name.")
 			unseen, err := plan.Unseen(prior.State)
 			resp.Private = unseen.Private
 			return err

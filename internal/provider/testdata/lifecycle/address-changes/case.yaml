@@ -3,6 +3,7 @@ source: https://github.com/hashicorp/terraform-provider-kubernetes/issues/1713
 steps:
 - {config: 1.tf}
 - config: 2.tf
+  warning: [moved]
   live:
   - {object: configmap/address-changes-new}
   - {object: configmap/address-changes-a}

@@ -1,0 +1,3 @@
+apiVersion: crd-replacement-guarded.example.com/v1
+kind: Pool
+metadata: {name: a}

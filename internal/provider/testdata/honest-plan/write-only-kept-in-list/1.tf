@@ -1,0 +1,16 @@
+resource "morph_manifest" "this" {
+  manifest = {
+    apiVersion = "apps/v1"
+    kind       = "Deployment"
+    metadata   = { name = "write-only-kept-in-list", namespace = "default" }
+    spec = {
+      selector = { matchLabels = { app = "a" } }
+      template = {
+        metadata = { labels = { app = "a" } }
+        spec     = { containers = [{ name = "app", image = "example.com/app:1" }] }
+      }
+    }
+  }
+  manifest_wo         = { spec = { template = { spec = { containers = [{ name = "app", env = [{ name = "TOKEN", value = "run-1" }] }] } } } }
+  manifest_wo_version = 1
+}
