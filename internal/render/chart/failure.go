@@ -1,8 +1,10 @@
 package chart
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,6 +106,34 @@ func (r *Result) describe(path diag.Path) string {
 	return "the value " + path.String()
 }
 
+// alwaysFails reports whether a failure cannot hang on an unknown value. A stand-in is never empty, so it is not what is missed.
+func (r *Result) alwaysFails(first, second *rendering) bool {
+	a, b := first.Failure, second.Failure
+	if a == nil || b == nil {
+		return false
+	}
+	return a.Cause >= engine.Broken ||
+		a.Cause == engine.Absent && !first.isDoubtful && a.Message == b.Message && slices.Equal(a.Places, b.Places) && !r.mayBranchOnUnknown()
+}
+
+// deciding matches an action whose result may choose a branch.
+var deciding = regexp.MustCompile(`(?s)\{\{-?\s*(?:(?:else\s+)?(?:if|with|range)\s|\$\w*\s*:?=).*?\}\}`)
+
+// mayBranchOnUnknown reports whether such an action names the key of an unknown value. Two stand-ins do not try every branch.
+func (r *Result) mayBranchOnUnknown() bool {
+	var actions []byte
+	for _, t := range r.chart.templates[1:] {
+		actions = append(actions, bytes.Join(deciding.FindAll(t.Text, -1), nil)...)
+	}
+	for _, part := range partsOf(r.values.Value) {
+		isUnknown := part.Value.IsUnknown() || part.Value.Kind() == tree.List && part.Value.HasUnknown()
+		if isUnknown && part.Key != "" && bytes.Contains(actions, []byte(part.Key)) {
+			return true
+		}
+	}
+	return false
+}
+
 // reportFailure says why the templates do not render: as an error, unless the cause may be something that is not known offline.
 func (r *Result) reportFailure(ctx context.Context, rendered *rendering) error {
 	if r.values.IsSensitive() && rendered.Failure.Cause < engine.Broken && rendered.Failure.Text == "" {
@@ -124,9 +154,44 @@ func (r *Result) reportFailure(ctx context.Context, rendered *rendering) error {
 	case cause.AfterLookup:
 		r.Skipped = "it does not render without what it looks up in the cluster: " + found.Message
 	default:
+		if fallback := r.release.Fallback; isPlaced(fallback) && found.Position == fallback.Position() {
+			trials := 0
+			found.Position = firstPlaced(r.keyThatFails(ctx, rendered, nil, r.values.Fields(), &trials), fallback).Position()
+		}
 		r.Found = append(r.Found, found)
 	}
 	return nil
+}
+
+// keyThatFails returns the innermost key, among some of a map in the user's values, without which the chart renders.
+func (r *Result) keyThatFails(ctx context.Context, failed *rendering, path diag.Path, fields []tree.Field, trials *int) tree.Pos {
+	if *trials++; len(fields) == 0 || *trials > mostTrials {
+		return tree.Pos{}
+	}
+	values := r.values.Value
+	for _, field := range fields {
+		values = replaced(values, append(slices.Clip(path), diag.Key(field.Key)), nil)
+	}
+	rendered, err := r.run(ctx, values, variant{})
+	if err != nil {
+		return tree.Pos{}
+	}
+	if r.read(rendered); rendered.Failure != nil && slices.Equal(rendered.Failure.Places, failed.Failure.Places) {
+		return tree.Pos{}
+	}
+	if len(fields) == 1 {
+		// A map may be needed, though a key in it is wrong.
+		inner := r.keyThatFails(ctx, failed, append(slices.Clip(path), diag.Key(fields[0].Key)), fields[0].Value.Fields(), trials)
+		if rendered.Failure == nil {
+			return firstPlaced(inner, fields[0].Pos)
+		}
+		return inner
+	}
+	half := len(fields) / 2
+	if pos := r.keyThatFails(ctx, failed, path, fields[:half], trials); isPlaced(pos) {
+		return pos
+	}
+	return r.keyThatFails(ctx, failed, path, fields[half:], trials)
 }
 
 // explain places a failure at the value that it is about, or else at the innermost template that is in the repository.

@@ -88,8 +88,18 @@ func TestNothingStandsInAPulledChart(t *testing.T) {
 		}
 	}
 	assert.Contains(t, onlyError(t, renderChart(t, loader.LoadPulled("broken"), release)), "release.yaml:1: the chart cannot be loaded: Chart.yaml:1")
-	release.Values = with(t, "size: ''").Values
+	release.Defaults = Merge()
 	assert.Equal(t, "release.yaml:1: no size (rendering shop/templates/map.yaml:5)", onlyError(t, renderChart(t, c, release)))
+}
+
+func TestPulledChartFailsAtTheValueWithoutWhichItRenders(t *testing.T) {
+	c := loaderOf(t, configMap(`name: {{ required "no name" .Values.db.name }}`, "size: {{ .Values.db.size }}",
+		`{{ if .Values.db.old }}{{ fail "that is gone" }}{{ end }}`).and("values.yaml", "db: {}")).LoadPulled("shop")
+	for _, mistake := range []string{"old: true", "size: 'a: b'"} {
+		release := with(t, "other: 1\ndb:\n  name: a\n  "+mistake+"\nlast: 1")
+		release.Fallback = startOf("release.yaml")
+		assert.Contains(t, onlyError(t, renderChart(t, c, release)), "prod.yaml:4: ")
+	}
 }
 
 func TestChartDescribesItself(t *testing.T) {

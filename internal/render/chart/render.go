@@ -143,7 +143,7 @@ func (r *Result) render(ctx context.Context) error {
 		return r.render(ctx)
 	}
 	r.Found = r.violations(first, second)
-	if r.values.HasUnknown() && (first.Failure != nil || second.Failure != nil) && !alwaysFails(first, second) {
+	if r.values.HasUnknown() && (first.Failure != nil || second.Failure != nil) && !r.alwaysFails(first, second) {
 		if first, second, err = r.drawTwice(ctx, variant{omitsUnknowns: true}); err != nil {
 			return err
 		}
@@ -222,15 +222,6 @@ func (r *Result) run(ctx context.Context, values *tree.Value, v variant) (*rende
 	}
 	output, err := engine.Run(ctx, r.chart.root.Chart, job)
 	return &rendering{variant: v, Output: output, isDoubtful: r.values.isOpen || plain.hasOmitted}, err
-}
-
-// alwaysFails reports whether a failure cannot hang on an unknown value. A stand-in is never empty, so it is not what is missed.
-func alwaysFails(first, second *rendering) bool {
-	a, b := first.Failure, second.Failure
-	if a == nil || b == nil {
-		return false
-	}
-	return a.Cause >= engine.Broken || a.Cause == engine.Absent && !first.isDoubtful && a.Message == b.Message && slices.Equal(a.Places, b.Places)
 }
 
 // addObjects makes objects of the base's documents, given the other draw and a render with other secrets.

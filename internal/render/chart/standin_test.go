@@ -64,16 +64,17 @@ func TestFailureIsAnErrorOnlyIfNoUnknownValueCanMendIt(t *testing.T) {
 		objects       int
 		skipped, want string
 	}{
-		"the default will do":  {content: configMap(demandsGold).and("values.yaml", "tier: gold"), layers: tier, objects: 1},
-		"no stand-in will do":  {content: configMap(demandsGold), layers: tier, skipped: "not gold"},
-		"a layer may set it":   {content: configMap(`a: {{ required "no site" .Values.site }}`), layers: []Layer{{Value: unknown}}, skipped: "no site"},
-		"a map may hold it":    {content: configMap(`a: {{ required "no site" .Values.tier.site }}`).and("values.yaml", "tier: {}"), layers: tier, skipped: "no site"},
-		"a layer may meet it":  {content: configMap("a: b").and(schemaFile, `{"required": ["site"]}`), layers: []Layer{{Value: unknown}}, objects: 1},
-		"a layer may mend it":  {content: configMap("a: b").and(schemaFile, sizeSchema), layers: []Layer{{Value: parsed(t, "tier: tin")}, {Value: unknown}}, objects: 1},
-		"a path leads into it": {content: configMap("a: b"), layers: append(tier, assigned(Set, "tier.name", "a")), objects: 1},
-		"the last layer is it": {content: texts{schemaFile: sizeSchema}, layers: []Layer{{Value: unknown}, {Value: parsed(t, "tier: tin")}}, want: "the value tier must be"},
-		"another is missing":   {content: configMap(`a: {{ required "no site" .Values.site }}`), layers: tier, want: "no site"},
-		"it cannot be parsed":  {content: configMap("a: {{ if }}"), layers: append(tier, Layer{Value: unknown}), want: "missing value for if"},
+		"the default will do":   {content: configMap(demandsGold).and("values.yaml", "tier: gold"), layers: tier, objects: 1},
+		"no stand-in will do":   {content: configMap(demandsGold), layers: tier, skipped: "not gold"},
+		"a layer may set it":    {content: configMap(`a: {{ required "no site" .Values.site }}`), layers: []Layer{{Value: unknown}}, skipped: "no site"},
+		"a map may hold it":     {content: configMap(`a: {{ required "no site" .Values.tier.site }}`).and("values.yaml", "tier: {}"), layers: tier, skipped: "no site"},
+		"a layer may meet it":   {content: configMap("a: b").and(schemaFile, `{"required": ["site"]}`), layers: []Layer{{Value: unknown}}, objects: 1},
+		"a layer may mend it":   {content: configMap("a: b").and(schemaFile, sizeSchema), layers: []Layer{{Value: parsed(t, "tier: tin")}, {Value: unknown}}, objects: 1},
+		"a path leads into it":  {content: configMap("a: b"), layers: append(tier, assigned(Set, "tier.name", "a")), objects: 1},
+		"the last layer is it":  {content: texts{schemaFile: sizeSchema}, layers: []Layer{{Value: unknown}, {Value: parsed(t, "tier: tin")}}, want: "the value tier must be"},
+		"a branch may spare it": {content: configMap(`{{ if ne (print .Values.tier) "gold" }}{{ required "no site" .Values.site }}{{ end }}`), layers: tier, skipped: "no site"},
+		"another is missing":    {content: configMap(`a: {{ required "no site" .Values.site }}`, "b: {{ .Values.tier }}"), layers: tier, want: "no site"},
+		"it cannot be parsed":   {content: configMap("a: {{ if }}"), layers: append(tier, Layer{Value: unknown}), want: "missing value for if"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := rendered(t, row.content, Release{Values: row.layers})

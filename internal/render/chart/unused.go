@@ -38,7 +38,10 @@ func (r *Result) Unused(ctx context.Context) (found diag.List) {
 		return nil
 	}
 	strays := straysIn(r.values.Value, nil, append(known, r.chart.readKeys(), r.keysReadByValues()), false)
-	strays = slices.DeleteFunc(strays, r.isAnchor)
+	strays = slices.DeleteFunc(strays, func(s stray) bool {
+		isRefused := slices.ContainsFunc(r.Found, func(found diag.Diagnostic) bool { return found.Position == s.Pos.Position() })
+		return isRefused || r.isAnchor(s)
+	})
 	trials, suggestions := 0, suggest.Budget{}
 	for _, s := range r.withoutEffect(ctx, strays, &trials) {
 		warning := diag.Diagnostic{Severity: diag.Warning, Code: diag.CodeUnusedValue, Position: firstPlaced(s.Pos, s.Value.Pos(), r.fallback(r.chart.root)).Position(),

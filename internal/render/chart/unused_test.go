@@ -7,6 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+func TestKeyThatASchemaRefusesIsNotUnusedToo(t *testing.T) {
+	result := rendered(t, texts{"values.yaml": "tier: gold", schemaFile: sizeSchema}, with(t, "teir: gold"))
+	assert.Len(t, result.Found, 1)
+	assert.Empty(t, result.Unused(t.Context()))
+}
+
 func TestUnusedValues(t *testing.T) {
 	content := configMap("image: {{ .Values.image.tag }}", "copies: {{ .Values.copies }}",
 		`{{- $all := fromJson (toJson $) }}{{ range $key, $section := $all }}{{ if eq $key "Values" }}`, "hidden: {{ $section.roundabout }}", "{{- end }}{{ end }}",
