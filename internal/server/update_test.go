@@ -79,6 +79,7 @@ var updates = []struct{ name, old, new, want string }{
 	{"an empty key", pod(`imagePullSecrets: [{name: ""}],`, "a"), pod(`imagePullSecrets: [{name: ""}],`, "'a:2'"), ""},
 	{"a selector", deployment("", "image: a"), strings.ReplaceAll(deployment("", "image: a"), "app: a", "app: b"), "error immutable spec.selector.matchLabels.app"},
 	{"a Job's own labels", job("", "image: a"), job("suspend: true,", "image: a"), ""},
+	{"a Job's selector goes", job("selector: {matchLabels: {}},", "image: a"), job("", "image: a"), "error immutable spec.selector"},
 	{"a Job's template", job("", "image: a"), job("", "image: b"), "error immutable spec.template.spec.containers[0].image"},
 	{"another spelling", job("", "image: a, resources: {limits: {cpu: 1000m}}"), job("", "image: a, resources: {limits: {cpu: 1}}"), ""},
 	{"a Pod's image", pod("tolerations: [{key: a, operator: Exists}],", "a"), pod("tolerations: [{key: a, operator: Exists}],", "'a:2'"), ""},

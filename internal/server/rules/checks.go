@@ -177,7 +177,7 @@ func (s *textSet) refer(c cursor, expected string) {
 	if s.has(c.text()) {
 		return
 	}
-	if finding := c.must(expected); len(s.more) < maxSuggested && !c.value.IsSensitive() {
+	if finding := c.must(expected).As(cause.ErrorTypeNotFound); len(s.more) < maxSuggested && !c.value.IsSensitive() {
 		finding.Suggest(suggest.Closest(c.text(), s.all()))
 	}
 }

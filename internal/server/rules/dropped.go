@@ -110,7 +110,7 @@ func replaceImageVolumes(spec *tree.Value, replace func(*tree.Value) *tree.Value
 		for _, key := range lists {
 			var kept []*tree.Value
 			for _, item := range part.Get(key).Items() {
-				if _, isImage := slices.BinarySearch(names, item.Get("name").Text()); isImage {
+				if _, isImage := slices.BinarySearch(names, item.Get("name").Text()); isImage && (key != "volumes" || !item.Get("image").IsNull()) {
 					item = replace(item)
 				}
 				if item != nil {

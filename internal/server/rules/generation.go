@@ -7,5 +7,5 @@ import (
 
 // CountsGenerations reports whether the server sets metadata.generation on the objects of a kind.
 func CountsGenerations(kind *kinds.Kind, gates features.Gates) bool {
-	return !(&run{kind: kind, gates: gates}).keepsGeneration()
+	return !(&run{kind: kind, gates: gates}).keepsGeneration() && !kind.Is("apps", "ControllerRevision")
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -115,19 +116,17 @@ func (r *updateRule) refuse(place change) {
 	place.report(diag.CodeImmutable, "changes from %s to %s, but %s", from, to, reason).WithHelp(way).Cause = r.cause(place.kind)
 }
 
-// forbiddenChanges holds the kinds whose changes the server calls forbidden, where for
-// most it calls them invalid. With a path, it names that for any field below it.
-var forbiddenChanges = map[string]string{
-	"ConfigMap": "", "Secret": "", "StorageClass": "", "VolumeAttributesClass": "", "PriorityClass": "", "Node": "",
-	"Pod": "spec", "StatefulSet": "spec", "PersistentVolumeClaim": "spec",
-}
+// forbiddenChanges holds the kinds whose changes the server calls forbidden. For the others, it calls them invalid.
+var forbiddenChanges = strings.Fields("ConfigMap Node PersistentVolumeClaim Pod PriorityClass Secret StatefulSet StorageClass VolumeAttributesClass")
 
 func (r *updateRule) cause(kind *kinds.Kind) findings.Cause {
-	switch whole, isForbidden := forbiddenChanges[kind.Kind]; {
-	case !isForbidden || kind.Kind == "Secret" && r.field == "type":
+	switch {
+	case kind.Kind == "PersistentVolume" && r.limit == "" && r.allows != nil:
+		return findings.Cause{Type: field.ErrorTypeForbidden, Field: "spec.persistentvolumesource"}
+	case !slices.Contains(forbiddenChanges, kind.Kind) || kind.Kind == "Secret" && r.field == "type":
 		return findings.Cause{Field: r.field}
-	case whole != "" && strings.HasPrefix(r.field, whole):
-		return findings.Cause{Type: field.ErrorTypeForbidden, Field: whole}
+	case kind.Kind == "StatefulSet" && strings.HasPrefix(r.field, "spec."):
+		return findings.Cause{Type: field.ErrorTypeForbidden, Field: "spec"}
 	}
 	return findings.Cause{Type: field.ErrorTypeForbidden, Field: r.field}
 }

@@ -17,8 +17,10 @@ func workloadUpdates(t updateTable) {
 
 	t.add("batch.v1.Job",
 		immutable("spec.selector").allowing(isGeneratedLabel).when("", func(root change) bool {
-			return root.was.get("spec", "manualSelector").isTrue() || root.at("spec", "selector").isSet()
+			return root.was.get("spec", "manualSelector").isTrue() || root.get("spec", "selector").isSet() || root.was.get("spec", "selector").isSet()
 		}),
+		restricted("spec.template.metadata.labels", "in the labels that the server generates", changedGeneratedLabel).
+			instead("keep the stored value"),
 		immutable("spec.template").allowing(jobTemplateChange()),
 		immutable("spec.completions").when("unless the Job is Indexed and parallelism gets the same value", func(root change) bool {
 			spec := root.get("spec")
@@ -30,8 +32,21 @@ func workloadUpdates(t updateTable) {
 
 // isGeneratedLabel reports whether this is the label with a Job's uid, which a manifest cannot know.
 func isGeneratedLabel(label change) bool {
-	return strings.TrimPrefix(label.name(), jobLabelPrefix) == "controller-uid" && (label.value == nil || label.was.value == nil) &&
+	return strings.TrimPrefix(label.name(), jobLabelPrefix) == "controller-uid" && label.was.value == nil &&
 		!label.rootChange().was.value.Dig("spec", "manualSelector").IsTrue()
+}
+
+// changedGeneratedLabel finds a label with the Job's name or uid that changes or goes. Not even a suspended Job allows that.
+func changedGeneratedLabel(labels change) (change, bool) {
+	if labels.rootChange().get("spec", "manualSelector").isTrue() {
+		return labels, false
+	}
+	for _, key := range [...]string{"job-name", "controller-uid"} {
+		if label := labels.at(key); label.was.exists() && label.differs() {
+			return label, true
+		}
+	}
+	return labels, false
 }
 
 // jobTemplateChange allows what may change in the template of a Job that is suspended.
@@ -43,6 +58,9 @@ func jobTemplateChange() func(change) bool {
 	return func(ch change) bool {
 		path := ch.path()
 		isScheduling, isResources := fieldpath.AnyCovers(scheduling, path), fieldpath.AnyCovers(resources, path)
+		if len(path) == 4 && ch.name() == "affinity" && ch.value.Len()+ch.was.value.Len() == 0 {
+			isScheduling = true // an empty one may come or go
+		}
 		if !isScheduling && !isResources {
 			return false
 		}
