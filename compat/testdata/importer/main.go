@@ -3,14 +3,18 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/dryrun"
 	"github.com/morphcheck/morphcheck/manifest"
 	"github.com/morphcheck/morphcheck/morph"
 	"github.com/morphcheck/morphcheck/morphtest"
@@ -28,6 +32,13 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	server, err := dryrun.New(registry)
+	if err != nil {
+		log.Fatal(err)
+	}
+	nameless := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
+	fmt.Println("dryrun", apierrors.ReasonForError(server.Create(context.Background(), nameless)))
+
 	names, _ := filepath.Glob(filepath.Join(folder, "*.yaml"))
 	if len(names) == 0 {
 		log.Fatal("no manifests in ", folder)
