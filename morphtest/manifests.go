@@ -1,6 +1,8 @@
 package morphtest
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,12 +39,23 @@ const goldenSuffix = ".golden"
 // rules change with it.
 func Manifests(t testing.TB, registry *schema.Registry, pattern string) {
 	t.Helper()
+	Options{}.Manifests(t, registry, pattern)
+}
+
+// Manifests is the function [Manifests], with these options.
+func (o Options) Manifests(t testing.TB, registry *schema.Registry, pattern string) {
+	t.Helper()
+	held, err := readBase(o.Base, registry)
+	if err != nil {
+		t.Errorf("cannot use the base %q: %v", o.Base, err)
+		return
+	}
 	names, err := matches(pattern)
 	if err != nil {
 		t.Errorf("cannot use the pattern %q: %v", pattern, err)
 		return
 	}
-	validator, checked := validate.New(), 0
+	validator, checked := cmp.Or(o.Validator, validate.New()), 0
 	for _, name := range names {
 		if input, isGolden := strings.CutSuffix(name, goldenSuffix); isGolden {
 			if _, err := os.Stat(input); errors.Is(err, fs.ErrNotExist) {
@@ -54,7 +67,7 @@ func Manifests(t testing.TB, registry *schema.Registry, pattern string) {
 		if data, err := os.ReadFile(name); err != nil {
 			t.Errorf("cannot read the manifest: %v", err)
 		} else {
-			judge(name, data, registry, validator).check(t, name+goldenSuffix)
+			judge(name, data, registry, validator, held).check(t, name+goldenSuffix)
 		}
 	}
 	if checked == 0 {
@@ -92,13 +105,16 @@ type resource struct {
 	// kind is nil if there is no schema.
 	kind  *kinds.Kind
 	found diag.List
+	// old is nil for a create. asNew says why it does not count, if it does not.
+	old   *manifest.Value
+	asNew string
 }
 
 func (r resource) tree() *tree.Value { return (*tree.Value)(r.Value) }
 
 func (r resource) heading() string { return "\n# " + words(r.APIVersion(), r.Kind(), r.Name()) + "\n" }
 
-func judge(name string, data []byte, registry *schema.Registry, validator *validate.Validator) outcome {
+func judge(name string, data []byte, registry *schema.Registry, validator *validate.Validator, held base) outcome {
 	values, unread := manifest.Parse(name, data)
 	o := outcome{unread: unread}
 	for _, value := range values {
@@ -107,7 +123,9 @@ func judge(name string, data []byte, registry *schema.Registry, validator *valid
 		if missing := (diag.Diagnostic{}); errors.As(err, &missing) {
 			r.found = diag.List{missing}
 		} else {
-			r.kind, r.found = (*kinds.Handle)(s).Kind(), validator.Validate(value, s)
+			r.kind = (*kinds.Handle)(s).Kind()
+			r.old = held.find(value, r.kind)
+			r.found, r.asNew = validator.ValidateChange(context.Background(), value, r.old, s)
 		}
 		o.resources, o.unread = append(o.resources, r), source.Redact(r.tree(), (*kinds.Handle)(s).Node(), o.unread)
 	}
@@ -118,7 +136,9 @@ func (o outcome) check(t testing.TB, path string) {
 	t.Helper()
 	all := slices.Clone(o.unread)
 	for _, r := range o.resources {
-		all = append(all, r.found...)
+		if all = append(all, r.found...); r.asNew != "" {
+			t.Logf("%s: %s is judged as new, since %s", path, words(r.Kind(), r.Name()), r.asNew)
+		}
 	}
 	if updating() && slices.ContainsFunc(all, func(d diag.Diagnostic) bool { return d.Code == diag.CodeMissingSchema }) {
 		t.Errorf("%s is not written, since a kind with no schema would pass for ever; load its CRD\n%s", path, inFull(all))
@@ -146,6 +166,11 @@ func (o outcome) format2() string {
 	list(o.unread)
 	for _, r := range o.resources {
 		text.WriteString(r.heading())
+		if r.asNew != "" {
+			text.WriteString("# judged as new\n")
+		} else if r.old != nil {
+			text.WriteString("# an update\n")
+		}
 		if list(r.found); r.kind != nil && !r.found.HasErrors() {
 			text.WriteString(tftext.ResourceWithoutNulls(source.Censor(r.tree(), r.kind.Root), r.kind))
 		}

@@ -24,6 +24,8 @@ import (
 // keep one for as long as the schemas. It is safe for concurrent use.
 type Validator struct {
 	server server.Server
+	// kubectl sends what is no Terraform value.
+	kubectl client.Client
 }
 
 // New returns a Validator.
@@ -49,7 +51,16 @@ func (v *Validator) ValidateUpdate(resource, old *manifest.Value, s *schema.Sche
 // ValidateContext is ValidateUpdate, or Validate if old is nil, until ctx is done. A
 // check that was cut short has an error that says so, and never passes.
 func (v *Validator) ValidateContext(ctx context.Context, resource, old *manifest.Value, s *schema.Schema) diag.List {
-	return v.judge(ctx, server.Request{Object: (*tree.Value)(resource), Old: (*tree.Value)(old)}, s)
+	found, _ := v.ValidateChange(ctx, resource, old, s)
+	return found
+}
+
+// ValidateChange is ValidateContext, and also tells when old does not count, as when no server
+// could have stored it. The resource is then judged as new, and asNew says why, in a clause
+// whose wording may change. Otherwise asNew is empty.
+func (v *Validator) ValidateChange(ctx context.Context, resource, old *manifest.Value, s *schema.Schema) (found diag.List, asNew string) {
+	answer := v.answer(ctx, server.Request{Object: (*tree.Value)(resource), Old: (*tree.Value)(old)}, s)
+	return answer.Diagnostics, string(answer.AsNew)
 }
 
 // ValidateApply is ValidateUpdate for a caller that knows which fields are its own. Old is
@@ -57,23 +68,29 @@ func (v *Validator) ValidateContext(ctx context.Context, resource, old *manifest
 // last, with any values. Of the fields that resource lacks, only those go.
 func (v *Validator) ValidateApply(resource, old, owned *manifest.Value, s *schema.Schema) diag.List {
 	ownership := &stored.Ownership{Applied: (*tree.Value)(owned)}
-	return v.judge(context.Background(), server.Request{Object: (*tree.Value)(resource), Old: (*tree.Value)(old), Ownership: ownership}, s)
+	request := server.Request{Object: (*tree.Value)(resource), Old: (*tree.Value)(old), Ownership: ownership}
+	return v.answer(context.Background(), request, s).Diagnostics
 }
 
-func (v *Validator) judge(ctx context.Context, request server.Request, s *schema.Schema) diag.List {
-	written, handle := request.Object, (*kinds.Handle)(s)
-	sender := client.Of(written)
-	found := sender.Collector(written)
+func (v *Validator) answer(ctx context.Context, request server.Request, s *schema.Schema) server.Answer {
+	handle := (*kinds.Handle)(s)
+	if request.Kind, request.Client = handle.Kind(), v.kubectl; request.Object.IsFromTerraform() {
+		request.Client = client.Terraform
+	}
+	found := request.Client.Collector(request.Object)
 	switch {
 	case s == nil:
 		found.Errorf(diag.CodeMissingSchema, "the schema is nil")
-	case written == nil:
+	case request.Object == nil:
 		found.Errorf(diag.CodeType, "the manifest is nil")
-	case handle.Kind() == nil:
-		return v.server.JudgePart(ctx, written, handle.Node(), sender)
+	case request.Kind == nil:
+		return server.Answer{Diagnostics: v.server.JudgePart(ctx, request.Object, handle.Node(), request.Client)}
 	default:
-		request.Kind, request.Client = handle.Kind(), sender
-		return v.server.Judge(ctx, request)
+		err := v.server.Gates.Validate(request.Kind.Minor)
+		if err == nil {
+			return v.server.Answer(ctx, request)
+		}
+		found.Errorf(diag.CodeValue, "%v", err)
 	}
-	return found.Diagnostics()
+	return server.Answer{Diagnostics: found.Diagnostics()}
 }
