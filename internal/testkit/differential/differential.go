@@ -2,8 +2,8 @@
 // manifests with one field changed.
 //
 // A Suite holds the manifests in testdata, and makes requests of their mutants: creates,
-// and updates of one manifest by another. A Server answers them. The test in this
-// package compares the two on many requests, and package rules records a few as fixtures.
+// updates of one manifest by another, and the PUTs of a controller. A Server answers them.
+// The test in this package compares the two on many requests, and package rules records a few as fixtures.
 package differential
 
 import (

@@ -33,6 +33,22 @@ func TestMutantsGetTheServersVerdict(t *testing.T) {
 	next := api.Requests(*seed)
 	t.Run("creates", func(t *testing.T) { compare(t, api, *creates, func() Request { return next(false) }) })
 	t.Run("updates", func(t *testing.T) { compare(t, api, *updates, func() Request { return next(true) }) })
+
+	offline, made := api.NewDryRun(t), *seed<<32
+	t.Run("puts", func(t *testing.T) {
+		comparePuts(t, *puts, func() func() (Put, error) {
+			made++
+			request, seed := next(true), made
+			return func() (Put, error) { return api.AskPut(t.Context(), offline, request, seed) }
+		})
+	})
+	t.Run("statuses", func(t *testing.T) {
+		next := api.StatusRequests(t, *seed)
+		comparePuts(t, *statuses, func() func() (Put, error) {
+			request := next()
+			return func() (Put, error) { return api.AskStatus(t.Context(), offline, request) }
+		})
+	})
 }
 
 func compare(t *testing.T, api *Server, count int, next func() Request) {

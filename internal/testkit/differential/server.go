@@ -28,6 +28,7 @@ type Server struct {
 	*Suite
 	// Release is such as "1.34".
 	Release string
+	gates   string
 	client  rest.Interface
 	// storing is held while an old object is stored, since it may take an address that another wants.
 	storing sync.Mutex
@@ -45,7 +46,7 @@ func Start(t testing.TB, folder, gates string) *Server {
 	var version struct{ Major, Minor string }
 	require.NoError(t, json.Unmarshal(text, &version))
 
-	s := &Server{Release: version.Major + "." + version.Minor, client: client}
+	s := &Server{Release: version.Major + "." + version.Minor, gates: gates, client: client}
 	s.Suite = NewSuite(t, folder, s.Release, gates)
 	for _, crd := range s.read(t, "crds/*.yaml") {
 		require.NoError(t, s.apply(crd.Kind, crd.Object).Do(t.Context()).Error())
@@ -90,6 +91,17 @@ func (s *Server) Ask(ctx context.Context, request Request) (answer Answer, err e
 }
 
 func (s *Server) askUpdate(ctx context.Context, request Request) (answer Answer, err error) {
+	err = s.whileStored(ctx, request, func(export *tree.Value) error {
+		answer.Export = export
+		answer.Apply, answer.Warnings, err = dryRun(ctx, s.apply(request.Kind, request.Object))
+		answer.Create = answer.Apply
+		return err
+	})
+	return answer, err
+}
+
+// whileStored applies the old object of an update, calls ask with the server's export of it, and deletes it.
+func (s *Server) whileStored(ctx context.Context, request Request, ask func(export *tree.Value) error) error {
 	if request.Kind.Scope != kinds.Namespaced || request.Kind.Kind == "Service" {
 		s.storing.Lock()
 		defer s.storing.Unlock()
@@ -97,17 +109,15 @@ func (s *Server) askUpdate(ctx context.Context, request Request) (answer Answer,
 	var isNew bool
 	export, err := s.apply(request.Kind, request.Old).Do(ctx).WasCreated(&isNew).Raw()
 	if err != nil || !isNew {
-		return answer, errors.Join(ErrNotStored, err)
+		return errors.Join(ErrNotStored, err)
 	}
 	resources, problems := manifest.Parse("export.json", export)
 	if problems.HasErrors() {
-		return answer, problems.Err()
+		return problems.Err()
 	}
-	answer.Export = (*tree.Value)(resources[0])
-	answer.Apply, answer.Warnings, err = dryRun(ctx, s.apply(request.Kind, request.Object))
-	answer.Create = answer.Apply
+	err = ask((*tree.Value)(resources[0]))
 	name := request.Old.Dig("metadata", "name").Text()
-	return answer, errors.Join(err, s.address(s.client.Delete(), request.Kind, request.Old).Name(name).Do(ctx).Error())
+	return errors.Join(err, s.address(s.client.Delete(), request.Kind, request.Old).Name(name).Do(ctx).Error())
 }
 
 func (s *Server) apply(kind *kinds.Kind, resource *tree.Value) *rest.Request {
@@ -115,6 +125,10 @@ func (s *Server) apply(kind *kinds.Kind, resource *tree.Value) *rest.Request {
 }
 
 func (s *Server) address(request *rest.Request, kind *kinds.Kind, resource *tree.Value) *rest.Request {
+	return s.place(request, kind, resource).Param("fieldValidation", "Strict")
+}
+
+func (s *Server) place(request *rest.Request, kind *kinds.Kind, resource *tree.Value) *rest.Request {
 	prefix := "/apis/"
 	if kind.Group == "" {
 		prefix = "/api/"
@@ -124,7 +138,7 @@ func (s *Server) address(request *rest.Request, kind *kinds.Kind, resource *tree
 		namespace = stored.DefaultNamespace
 	}
 	return request.AbsPath(prefix+kind.APIVersion).NamespaceIfScoped(namespace, kind.Scope == kinds.Namespaced).Resource(kind.Plural).
-		Param("fieldValidation", "Strict").Param("fieldManager", "differential")
+		Param("fieldManager", "differential")
 }
 
 func dryRun(ctx context.Context, request *rest.Request) (refusal string, warnings []string, err error) {
@@ -134,12 +148,16 @@ func dryRun(ctx context.Context, request *rest.Request) (refusal string, warning
 			warnings = append(warnings, warning.Text)
 		}
 	}
-	// A request whose handler panics is cut off. That is a refusal too.
-	err = result.Error()
-	if unreachable := new(url.Error); err == nil || errors.As(err, &unreachable) && !strings.Contains(err.Error(), "INTERNAL_ERROR") {
+	if err = result.Error(); err == nil || isUnreachable(err) {
 		return "", warnings, err
 	}
 	return strings.ReplaceAll(err.Error(), "\n", " "), nil, nil
+}
+
+// isUnreachable leaves out a request that is cut off because its handler panics. That is a refusal too.
+func isUnreachable(err error) bool {
+	unreachable := new(url.Error)
+	return errors.As(err, &unreachable) && !strings.Contains(err.Error(), "INTERNAL_ERROR")
 }
 
 // Encode returns a tree without unknowns as JSON.
