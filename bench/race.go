@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ func printRace(work, corpus string) error {
 // validDocuments returns the text of each resource that has no diagnostic, and
 // writes the JSON schemas that kubeconform needs for them.
 func validDocuments(crds, manifests []string, schemas string) ([]string, error) {
-	run, err := check.Prepare(manifests, check.Options{CRDs: crds, KubernetesVersion: raceRelease})
+	run, err := check.Prepare(context.Background(), manifests, check.Options{CRDs: crds, KubernetesVersion: raceRelease})
 	if err != nil {
 		return nil, err
 	}

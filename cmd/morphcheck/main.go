@@ -9,9 +9,11 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/cli"
 	_ "github.com/morphcheck/morphcheck/internal/cli/gctuning" // for its effect
+	"github.com/morphcheck/morphcheck/internal/render/chart"
 )
 
 func main() {
+	chart.Isolate() // so that a template which never ends takes only a child process with it
 	// Kustomize's library prints its own notices, with no place, once for each build.
 	stderr := os.Stderr
 	os.Stderr = nil

@@ -59,8 +59,8 @@ type scope struct {
 func New(name string) *Baseline { return &Baseline{name: name} }
 
 // Read opens a baseline.
-func Read(name string) (*Baseline, error) {
-	text, err := source.FS{}.ReadText(name, new(yamljson.Buffer))
+func Read(files source.FS, name string) (*Baseline, error) {
+	text, err := files.ReadText(name, new(yamljson.Buffer))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the baseline %s: %w", name, source.Cause(err))
 	}

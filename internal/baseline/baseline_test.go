@@ -11,6 +11,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/baseline"
 	"github.com/morphcheck/morphcheck/internal/check"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/testkit/testfiles"
 )
 
@@ -40,7 +41,7 @@ func recorded(t *testing.T) *baseline.Baseline {
 	written := baseline.New("known.json")
 	written.Record(found(unchanged))
 	require.NoError(t, written.Write())
-	known, err := baseline.Read("known.json")
+	known, err := baseline.Read(source.FS{}, "known.json")
 	require.NoError(t, err)
 	return known
 }
@@ -65,7 +66,7 @@ func TestAnEntryOfVersion1MatchesAnyScopeOnce(t *testing.T) {
 	require.NoError(t, err)
 	testfiles.InRepository(t, files)
 	testfiles.Write(t, map[string]string{"known.json": string(sample)})
-	known, err := baseline.Read("known.json")
+	known, err := baseline.Read(source.FS{}, "known.json")
 	require.NoError(t, err)
 	for name, change := range otherScopes {
 		assert.True(t, excuses(known, found(change)), name)
@@ -92,7 +93,7 @@ func TestWhatIsNoBaselineIsRefused(t *testing.T) {
 		"[]": "is no baseline", `{"version": 3}`: "formats up to 2", `{"version": 2, "findings": 1}`: "cannot be read",
 	} {
 		testfiles.InRepository(t, map[string]string{"known.json": text})
-		_, err := baseline.Read("known.json")
+		_, err := baseline.Read(source.FS{}, "known.json")
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -1,191 +1,176 @@
 package check
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/morphcheck/morphcheck/internal/cluster"
+	"github.com/morphcheck/morphcheck/internal/deploy"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/kinds/load"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
-// base is what the cluster holds. A nil *base holds nothing.
+// base is what the clusters hold. A nil *base holds nothing.
 type base struct {
-	// objects has each under its namespace and under none, since that counts only for some kinds.
-	objects map[objectKey][]baseObject
-	all     []*tree.Value
-	// registry has the CRDs among the objects.
-	registry *kinds.Registry
-	notes    []string
-	// current returns the objects that each checked file has now.
-	current func() map[objectInFile]bool
+	*cluster.Base
+	// older is nil without --base-ref.
+	older *side
+	// installed has the deployers that it has followed.
+	installed map[installation]bool
+	// broken has the places that cannot be read or built, and skipped those that were not rendered, by the reason.
+	broken  []string
+	skipped []render.Resource
 }
 
-type objectInFile struct {
-	objectKey
-	file string
+type installation struct {
+	cluster  string
+	deployer object.ID
 }
 
-type baseObject struct {
-	value *tree.Value
-	file  *render.File
-	// isFromRevision is set if file is an older version of one that is checked.
-	isFromRevision bool
-}
+func always(string, object.ID) bool { return true }
 
-// loadBase reads --base, and the checked paths as an older revision has them.
-func (r *Run) loadBase(paths []string) (*base, error) {
+// readBase reads --base, and the checked paths as an older revision has them.
+func (r *Run) readBase(ctx context.Context, paths []string) (_ *base, err error) {
 	options := r.options
-	if len(options.Base) == 0 && options.BaseRevision == nil {
+	if len(options.Base) == 0 && options.BaseRef == "" {
 		return nil, nil
 	}
 	if slices.Contains(paths, "-") && slices.Contains(options.Base, "-") {
 		return nil, errors.New("standard input cannot be both the base and what is checked")
 	}
-	schemas, err := load.New(options.KubernetesVersion)
-	if err != nil {
-		return nil, err
-	}
-	b := &base{objects: map[objectKey][]baseObject{}}
-	b.current = sync.OnceValue(func() map[objectInFile]bool {
-		objects := map[objectInFile]bool{}
-		_ = eachResource(r.files, func(file *render.File, resource *render.Resource) { // an unreadable file fails when it is judged
-			objects[objectInFile{namespacedKeyOf(resource.Value), file.Absolute}] = true
-		})
-		return objects
-	})
+	b := &base{installed: map[installation]bool{}}
+	var unreadable error
+	made := cluster.BaseOptions{StillHas: r.stillHas(), HasCluster: r.hasCluster, Each: func(members []*cluster.Member, visit func(*cluster.Member, *render.Resource)) {
+		if err := eachResource(ctx, members, visit); b.Base == nil {
+			unreadable = err
+		}
+	}}
 	options.Arrays, options.AllowAbsent, options.WholeProject = true, false, false
-	if err := b.read(options.Base, options, r.filters, schemas); err != nil {
-		return nil, fmt.Errorf("--base: %w", err)
-	}
-	if options.BaseRevision != nil {
-		options.FS, options.AllowAbsent, options.WholeProject = *options.BaseRevision, true, r.options.WholeProject
-		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" || r.files.IsPipe(path) })
-		if err := b.read(paths, options, r.filters, schemas); err != nil {
-			return nil, fmt.Errorf("--base-ref: %w", err)
+	sides := map[*cluster.Member]*side{}
+	if len(options.Base) > 0 {
+		given := options
+		given.Clusters = nil
+		s, err := r.read(ctx, reading{paths: options.Base, options: given, isAlone: true, isInstalled: always})
+		if err != nil {
+			return nil, fmt.Errorf("--base: %w", err)
+		}
+		// A file that is named is an export, which has the objects of its deployers already.
+		made.Given = slices.DeleteFunc(s.members, func(member *cluster.Member) bool {
+			return member.Deployer != nil && !slices.ContainsFunc(options.Base, options.FS.IsDir)
+		})
+		for _, member := range made.Given {
+			sides[member] = s
 		}
 	}
-	b.registry = schemas.Registry()
+	if options.BaseRef != "" {
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+			_, err := options.FS.Stat(path)
+			return path == "-" || err == nil && !options.FS.IsDir(path) && !options.FS.IsFile(path) // a pipe
+		})
+		if r.revision, err = workspace.OpenRevision(options.BaseRef, paths); err != nil {
+			return nil, err
+		}
+		options.FS, options.AllowAbsent, options.WholeProject = r.withCache(r.revision.FS), true, r.options.WholeProject
+		if b.older, err = r.read(ctx, reading{paths: paths, options: options, isInstalled: always}); err != nil {
+			return nil, fmt.Errorf("--base-ref: %w", err)
+		}
+		made.Older, made.Search, made.Elsewhere = b.older.members, b.older.search, b.older.elsewhere
+	}
+	made.Prepare = func(member *cluster.Member, value *tree.Value) *tree.Value {
+		if given := sides[member]; given != nil {
+			return given.prepare(member, value)
+		}
+		return b.older.prepare(member, value)
+	}
+	for _, member := range slices.Concat(made.Given, made.Older) {
+		if member.Deployer != nil {
+			b.installed[installation{member.Cluster, member.Deployer.ID}] = true
+		}
+	}
+	b.Base = cluster.NewBase(made, func(resource *render.Resource) {
+		if resource.Found.HasErrors() {
+			b.broken = append(b.broken, resource.Found[0].Position.String())
+		} else if resource.Skip != render.NotSkipped && resource.Skip != render.NotForCluster {
+			b.skipped = append(b.skipped, *resource)
+		}
+	})
+	if unreadable != nil {
+		return nil, fmt.Errorf("the base: %w", unreadable)
+	}
 	return b, nil
 }
 
-func (b *base) read(paths []string, options Options, filters filters, schemas *load.Catalog) error {
-	if len(paths) == 0 {
+// elsewhere returns the members that no checked file goes into. It leaves out charts, whose objects do not move by themselves.
+func (s *side) elsewhere() []*cluster.Member {
+	if s.isWhole {
 		return nil
 	}
-	files, err := claimFiles(paths, options, schemas)
-	if err != nil {
-		return err
-	}
-	var broken []string
-	err = eachResource(files, func(file *render.File, resource *render.Resource) {
-		if resource.Value != nil && !resource.IsPatch {
-			b.add(baseObject{filters.withUnknowns(resource.Value), file, !options.FS.IsDisk()})
-		} else if resource.Found.HasErrors() {
-			broken = append(broken, resource.Found[0].Position.String())
-		}
-	})
-	if len(broken) > 0 {
-		b.notes = append(b.notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+render.SomeOf(broken))
-	}
-	return err
+	return slices.Concat(s.outside(), s.deployedWhere(func(part *deploy.Part) bool { return !part.IsChart }))
 }
 
-func (b *base) add(object baseObject) {
-	key := keyOf(object.value)
-	if key.name == "" {
-		return
-	}
-	b.all = append(b.all, object.value)
-	for _, key.namespace = range slices.Compact([]string{"", namespaceOf(object.value)}) {
-		known := b.objects[key]
-		if last := len(known) - 1; last < 0 || known[last].file != object.file || !tree.Equal(known[last].value, object.value) {
-			b.objects[key] = append(known, object)
-		}
-	}
+func (b *base) isInstalled(name string, deployer object.ID) bool {
+	return b != nil && (b.installed[installation{name, deployer}] || b.installed[installation{"", deployer}])
 }
 
-func keyOf(value *tree.Value) objectKey {
-	group, _ := kinds.SplitAPIVersion(value.Get("apiVersion").Text())
-	return objectKey{group: group, kind: value.Get("kind").Text(), name: value.Dig("metadata", "name").Text()}
-}
-
-// find returns the object that a resource of a file updates, if any. It is
-// ambiguous if several differ, and the file's path does not choose among them.
-func (b *base) find(value *tree.Value, kind *kinds.Kind, file *render.File) (old *tree.Value, ambiguous bool) {
+func (b *base) objects() *cluster.Base {
 	if b == nil {
-		return nil, false
+		return nil
 	}
-	key := keyOf(value)
-	if kind.Scope != kinds.ClusterScoped {
-		if key.namespace = namespaceOf(value); key.namespace == "" {
-			return nil, false
+	return b.Base
+}
+
+// notes say what the base may hold unseen. What is skipped today for the same reason has been counted already.
+func (b *base) notes(isSkipped map[string]bool) (notes []string) {
+	if b == nil {
+		return nil
+	}
+	if len(b.broken) > 0 {
+		notes = append(notes, "a part of the base cannot be read or built, so what it holds is judged as new: "+render.SomeOf(b.broken))
+	}
+	var reasons []string
+	for _, resource := range b.skipped {
+		if !isSkipped[resource.Reason] && !slices.Contains(reasons, resource.Reason) {
+			reasons = append(reasons, resource.Reason)
 		}
 	}
-	candidates := b.objects[key]
-	if !slices.ContainsFunc(candidates, func(object baseObject) bool { return object.file.Absolute == file.Absolute }) {
-		// An object that still stands where it stood has not moved here: this one is for another cluster.
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(object baseObject) bool {
-			return object.isFromRevision && b.current()[objectInFile{namespacedKeyOf(object.value), object.file.Absolute}]
+	if len(reasons) > 0 {
+		notes = append(notes, "a part of the base is not rendered, so what it holds is judged as new (pull takes --base-ref too): "+render.SomeOf(reasons))
+	}
+	return notes
+}
+
+func (r *Run) hasCluster(name string) bool {
+	return slices.ContainsFunc(r.side.plan.Clusters, func(known *deploy.Cluster) bool { return known.Name == name })
+}
+
+// stillHas returns a function that reports whether an object of the base still stands where it stood.
+func (r *Run) stillHas() func(*cluster.Held) bool {
+	type place struct {
+		id                      object.ID
+		cluster, path, deployer string
+	}
+	placeOf := func(member *cluster.Member, value *tree.Value) place {
+		id, _ := object.IDOf(value, kinds.Namespaced)
+		return place{id, member.Cluster, member.File.Path, member.Deployer.String()}
+	}
+	list := func(members func() []*cluster.Member) func() map[place]bool {
+		return sync.OnceValue(func() map[place]bool {
+			places := map[place]bool{}
+			_ = eachResource(r.side.ctx, members(), func(member *cluster.Member, resource *render.Resource) { // an unreadable file fails when it is judged
+				places[placeOf(member, resource.Complete(r.side.prepare(member, resource.Value), kinds.Namespaced))] = true
+			})
+			return places
 		})
 	}
-	if len(candidates) == 0 {
-		return nil, false
+	inScope, outside := list(func() []*cluster.Member { return r.side.members }), list(func() []*cluster.Member { return r.side.elsewhere() })
+	return func(held *cluster.Held) bool {
+		was := placeOf(held.Member, held.Value)
+		return inScope()[was] || outside()[was]
 	}
-	if !areAlike(candidates) {
-		if candidates = atSamePath(candidates, file); len(candidates) == 0 || !areAlike(candidates) {
-			return nil, true
-		}
-	}
-	return candidates[0].value, false
-}
-
-// namespaceOf returns "" for one that is not known.
-func namespaceOf(object *tree.Value) string {
-	namespace := object.Dig("metadata", "namespace")
-	if namespace.Text() == "" && !namespace.IsUnknown() {
-		return stored.DefaultNamespace
-	}
-	return namespace.Text()
-}
-
-func areAlike(objects []baseObject) bool {
-	return !slices.ContainsFunc(objects[1:], func(other baseObject) bool { return !tree.Equal(other.value, objects[0].value) })
-}
-
-// atSamePath returns the objects whose path below the base is how the file's own
-// path ends. Of those it keeps the ones that share the most folders with it.
-func atSamePath(objects []baseObject, file *render.File) []baseObject {
-	var best []baseObject
-	most := 1
-	for _, object := range objects {
-		shared := sharedEnd(object.file.Absolute, file.Absolute)
-		if object.file.Relative == file.Relative && file.Relative != "" {
-			shared += len(file.Absolute) // more than any other can share
-		} else if shared <= strings.Count(object.file.Relative, "/") {
-			continue
-		}
-		if shared > most {
-			best, most = nil, shared
-		}
-		if shared == most {
-			best = append(best, object)
-		}
-	}
-	return best
-}
-
-// sharedEnd counts the names that two paths end in alike.
-func sharedEnd(a, b string) int {
-	shared := 0
-	for a != filepath.Dir(a) && a != "" && filepath.Base(a) == filepath.Base(b) {
-		a, b, shared = filepath.Dir(a), filepath.Dir(b), shared+1
-	}
-	return shared
 }

@@ -5,23 +5,21 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 )
 
-// An objectKey names an object in a cluster.
-type objectKey struct{ group, kind, namespace, name string }
-
 // firstLines holds the line at which a file first makes each object.
-type firstLines map[objectKey]int
+type firstLines map[object.ID]int
 
 // repeated returns a warning if the file has made the same object before.
 func (f firstLines) repeated(result *Result) diag.List {
-	if result.Name == "" || result.IsSkippedOnRequest() || result.Value.Dig("metadata", "namespace").IsUnknown() {
-		return nil
+	scope := kinds.UnknownScope
+	if kind := result.Schema.Kind(); kind != nil {
+		scope = kind.Scope
 	}
-	group, _ := kinds.SplitAPIVersion(result.APIVersion)
-	key := objectKey{group, result.Kind, result.Namespace, result.Name}
-	if isClusterScoped(result.Schema) {
-		key.namespace = ""
+	key, isKnown := object.IDOf(result.Value, scope)
+	if !isKnown || result.IsSkippedOnRequest() {
+		return nil
 	}
 	first, seen := f[key]
 	if !seen {
@@ -31,8 +29,4 @@ func (f firstLines) repeated(result *Result) diag.List {
 	path := diag.Path{diag.Key("metadata"), diag.Key("name")}
 	return diag.List{{Severity: diag.Warning, Code: diag.CodeDuplicate, Path: path, Position: result.Value.Locate(path, false).Position(),
 		Message: fmt.Sprintf("the same object is written at line %d, and this one overwrites it", first), Help: "rename or remove one of the two"}}
-}
-
-func isClusterScoped(handle *kinds.Handle) bool {
-	return handle != nil && handle.Kind().Scope == kinds.ClusterScoped
 }

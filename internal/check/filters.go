@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/fieldpath"
@@ -15,10 +16,9 @@ import (
 
 // filters are the flags that narrow what is judged and what is reported.
 type filters struct {
-	skip         []string
-	ignore       []ignoreRule
-	placeholders bool
-	notes        []string
+	skip   []string
+	ignore []ignoreRule
+	notes  []string
 }
 
 type ignoreRule struct {
@@ -27,7 +27,7 @@ type ignoreRule struct {
 }
 
 func newFilters(options Options) (filters, error) {
-	f := filters{placeholders: options.Placeholders}
+	f := filters{}
 	for _, list := range options.Skip {
 		for kind := range strings.SplitSeq(list, ",") {
 			f.skip = append(f.skip, strings.TrimSpace(kind))
@@ -71,31 +71,15 @@ func (f filters) ignores(found diag.Diagnostic) bool {
 // placeholder is envsubst's and Flux's ${NAME}, also with a default or another operator.
 var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{#?[A-Za-z_]\w*([:=\-+?#%/^,][^}]*)?\}`) })
 
-// withUnknowns makes unknown what another tool fills in before the server sees it.
-func (f filters) withUnknowns(resource *tree.Value) *tree.Value {
-	encrypted := resource.Get("sops").Kind() == tree.Object
-	if !encrypted && !f.placeholders {
+// withUnknowns makes unknown what SOPS has encrypted, and placeholders if they count.
+func withUnknowns(resource *tree.Value, hasPlaceholders bool) *tree.Value {
+	isEncrypted := render.IsEncrypted(resource)
+	if isEncrypted {
+		resource = resource.Without("sops")
+	} else if !hasPlaceholders {
 		return resource
 	}
-	pending := func(text string) bool {
-		return encrypted && strings.HasPrefix(text, "ENC[") || f.placeholders && strings.Contains(text, "${") && placeholder().MatchString(text)
-	}
-	if encrypted {
-		resource = resource.Without("sops")
-	}
-	return resource.Rewrite(func(part *tree.Value) *tree.Value {
-		if pending(part.Text()) {
-			return tree.NewUnknown(part.Pos())
-		}
-		known := part.MapFields(func(field tree.Field) *tree.Value {
-			if pending(field.Key) {
-				return nil
-			}
-			return field.Value
-		})
-		if known != part {
-			return known.AsOpen()
-		}
-		return part
+	return render.WithUnknowns(resource, func(text string) bool {
+		return isEncrypted && render.IsCiphertext(text) || hasPlaceholders && strings.Contains(text, "${") && placeholder().MatchString(text)
 	})
 }

@@ -1,15 +1,16 @@
 package check
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/kinds"
 )
 
 // fieldHelp gives the command that lists the fields beside an unknown one.
-func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
+func (r *Run) fieldHelp(result *Result, unknown diag.Diagnostic) string {
+	handle := result.Schema
 	node, declared := handle.Node(), diag.Path{diag.Key("KIND")}
 	for _, step := range unknown.Path[:max(len(unknown.Path)-1, 0)] {
 		if key, isKey := step.Key(); isKey && node.Property(key) != nil {
@@ -25,7 +26,7 @@ func (r *Run) fieldHelp(handle *kinds.Handle, unknown diag.Diagnostic) string {
 	} else if folder := handle.SchemaFolder(); folder != "" {
 		words = append(words, "--schemas", ShellWord(folder))
 	}
-	words = append(words, ShellWord(r.registry.Spelling(handle)+strings.TrimPrefix(declared.String(), "KIND")))
+	words = append(words, ShellWord(cmp.Or(result.registry, r.Registry()).Spelling(handle)+strings.TrimPrefix(declared.String(), "KIND")))
 	action := "remove it"
 	if unknown.Suggestion != "" {
 		action = "rename it"

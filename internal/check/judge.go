@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/cluster"
+	"github.com/morphcheck/morphcheck/internal/deploy"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server"
@@ -17,82 +19,133 @@ import (
 
 const reasonSkipFlag = "matches --skip"
 
-// decide gives the verdict on a resource.
-func (r *Run) decide(resource *render.Resource, judge render.Judge) render.Verdict {
-	switch {
-	case resource.Decide != nil:
-		verdict := resource.Decide(judge)
-		if verdict.Schema == nil && r.filters.skips(verdict.APIVersion, verdict.Kind) {
-			verdict.Skip, verdict.Reason, verdict.Diagnostics = render.OnRequest, reasonSkipFlag, nil
-		}
-		return verdict
-	case resource.Value == nil:
-		return render.Verdict{Reason: "it cannot be parsed", Diagnostics: resource.Found}
-	}
-	return judge(render.Request{Value: resource.Value, Found: resource.Found})
-}
-
-// origin is where a request comes from.
+// origin is a resource with the member that it comes from.
 type origin struct {
-	file *render.File
-	// root is the kustomization that built it, if any.
-	root string
+	member *cluster.Member
+	*render.Resource
 }
 
-// judge answers a request.
-func (r *Run) judge(from origin, request render.Request) render.Verdict {
-	verdict := r.ask(from, request)
-	for i := 0; r.files.SetLater != nil && request.Client == nil && i < len(verdict.Diagnostics); i++ {
-		if found := &verdict.Diagnostics[i]; found.Code == diag.CodeRequired && found.Severity == diag.Error {
-			if patch, isSet := r.files.SetLater(verdict.Value, found.Path); isSet {
-				found.Severity, found.Message = diag.Warning, fmt.Sprintf("%s (unless the patch at %s:%d sets it)", found.Message, patch.File, patch.Line)
+// judge answers a request. Where equally near definitions differ, it is refused only if each of them refuses it.
+func (r *Run) judge(ctx context.Context, from origin, request render.Request) render.Verdict {
+	value := r.side.prepare(from.member, request.Value)
+	asked := render.Verdict{APIVersion: shown(value, "apiVersion"), Kind: shown(value, "kind"), Value: value}
+	if value != request.Value && !from.member.IsBuilt {
+		asked.Written = request.Value
+	}
+	if r.filters.skips(asked.APIVersion, asked.Kind) {
+		asked.Skip, asked.Reason = render.OnRequest, reasonSkipFlag
+		return asked
+	}
+	to, delivery := r.clusters[from.member.Cluster], deploy.Marked(value, from.Delivery)
+	var best *render.Verdict
+	for _, schema := range to.Schemas(from.member, value) {
+		for _, admission := range to.Admissions(from.member) {
+			sent := sending{r, to, from, request, delivery, admission}
+			if verdict := sent.to(ctx, asked, schema); best == nil || isMilder(verdict.Diagnostics, best.Diagnostics) {
+				best = &verdict
+			}
+			if len(best.Diagnostics) == 0 {
+				return withFound(*best, request)
 			}
 		}
 	}
-	if len(request.Found) > 0 && (verdict.Schema != nil || len(verdict.Diagnostics) > 0) {
+	return withFound(*best, request)
+}
+
+func isMilder(a, b diag.List) bool {
+	if a.HasErrors() != b.HasErrors() {
+		return b.HasErrors()
+	}
+	return len(a) < len(b)
+}
+
+// withFound adds what reading has found. A mere warning is not worth a word on what is skipped.
+func withFound(verdict render.Verdict, request render.Request) render.Verdict {
+	if len(request.Found) > 0 && (verdict.Schema != nil || len(verdict.Diagnostics) > 0 || request.Found.HasErrors()) {
 		verdict.Diagnostics = append(verdict.Diagnostics, source.Redact(request.Value, verdict.Schema.Node(), slices.Clone(request.Found))...)
 	}
 	return verdict
 }
 
-func (r *Run) ask(from origin, request render.Request) render.Verdict {
-	value := r.filters.withUnknowns(request.Value)
-	verdict := render.Verdict{APIVersion: shown(value, "apiVersion"), Kind: shown(value, "kind"), Value: value}
-	if value != request.Value {
-		verdict.Written = request.Value
+// sending is one request on its way to one server.
+type sending struct {
+	run       *Run
+	cluster   *cluster.Cluster
+	from      origin
+	request   render.Request
+	delivery  render.Delivery
+	admission server.Admission
+}
+
+func (s sending) to(ctx context.Context, verdict render.Verdict, schema cluster.Schema) render.Verdict {
+	if schema.Err != nil {
+		verdict.Value = s.delivery.Complete(verdict.Value, kinds.UnknownScope)
+		return withoutSchema(verdict, schema.Err, s.run.options.AllowMissingSchemas || s.delivery.MayLackSchema || s.run.options.RenderOnly)
 	}
-	if r.filters.skips(verdict.APIVersion, verdict.Kind) {
-		verdict.Skip, verdict.Reason = render.OnRequest, reasonSkipFlag
+	kind := schema.Handle.Kind()
+	verdict.Schema, verdict.Registry, verdict.Value = schema.Handle, schema.Registry, s.delivery.Complete(verdict.Value, kind.Scope)
+	if s.run.options.RenderOnly {
 		return verdict
 	}
-	var err error
-	if verdict.Schema, err = r.schemaOf(value); err != nil {
-		return r.withoutSchema(verdict, err)
+	if verdict.Old = s.request.Old; verdict.Old == nil && !s.request.Create {
+		var held *cluster.Held
+		if held, verdict.AsNew = s.cluster.Base.Find(verdict.Value, kind.Scope, s.from.member, s.from.Root); held != nil {
+			verdict.Old = held.Value
+		}
 	}
-	if verdict.Old = request.Old; verdict.Old == nil && !request.Create {
-		verdict.Old, verdict.AmbiguousBase = r.base.find(value, verdict.Schema.Kind(), from.file)
+	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: kind, Client: s.client(), Admission: s.admission}
+	switch s.delivery.Recreate {
+	case render.Always, render.CreateOnly:
+		sent.Old, verdict.AsNew, verdict.IsReplaced = nil, "", verdict.Old != nil && s.delivery.Recreate == render.Always
+	case render.IfRefused, render.Never:
 	}
-	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: verdict.Schema.Kind(), Client: r.clientOf(request), Admission: r.admission}
-	verdict.Stored, verdict.Diagnostics = r.diagnose(withRoot(context.Background(), from.root), sent)
+	s.ask(ctx, sent, &verdict)
+	if sent.Old != nil && s.delivery.Recreate == render.IfRefused && verdict.Diagnostics.HasErrors() {
+		sent.Old, verdict.IsReplaced = nil, true
+		s.ask(ctx, sent, &verdict)
+	}
+	if namespace := verdict.Value.Dig("metadata", "namespace"); s.delivery.NeedsNamespace && kind.Scope == kinds.Namespaced && !namespace.IsUnknown() && namespace.Text() == "" {
+		verdict.Diagnostics = append(verdict.Diagnostics, s.lacksNamespace(verdict.Value))
+	}
 	return verdict
 }
 
-// schemaOf falls back on the CRDs that the cluster holds.
-func (r *Run) schemaOf(value *tree.Value) (*kinds.Handle, error) {
-	handle, err := r.registry.For(value)
-	if r.base != nil && errors.Is(err, kinds.ErrNoSchema) {
-		if held, notHeld := r.base.registry.For(value); notHeld == nil {
-			return held, nil
-		}
+func (s sending) client() client.Client {
+	switch {
+	case s.request.Client != nil:
+		return *s.request.Client
+	case s.delivery.Client != nil:
+		return *s.delivery.Client
 	}
-	return handle, err
+	return s.run.kubectl
 }
 
-func (r *Run) clientOf(request render.Request) client.Client {
-	if request.Client != nil {
-		return *request.Client
+func (s sending) ask(ctx context.Context, request server.Request, verdict *render.Verdict) {
+	if s.run.options.TypesOnly {
+		found := request.Client.Collector(request.Object)
+		request.Client.Request(found, request.Object, request.Kind)
+		verdict.Diagnostics = source.Redact(request.Object, request.Kind.Root, found.Diagnostics())
+		return
 	}
-	return r.kubectl
+	answer := s.cluster.Server.Answer(ctx, request)
+	if verdict.Diagnostics = answer.Diagnostics; s.run.options.DryRun {
+		verdict.Stored = answer.Stored()
+	}
+	if answer.AsNew == server.ReplacedByClient {
+		verdict.IsReplaced = true
+	} else if answer.AsNew != "" {
+		verdict.AsNew = string(answer.AsNew)
+	}
+}
+
+func (s sending) lacksNamespace(value *tree.Value) diag.Diagnostic {
+	path := diag.Path{diag.Key("metadata"), diag.Key("namespace")}
+	found := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeFlux, Path: path, Position: value.Locate(path, false).Position(),
+		Message: "the object has no namespace, and Flux gives it none", Help: "set it here, in the kustomization, or as the Kustomization's targetNamespace"}
+	if s.delivery.By == render.ArgoCD {
+		found.Code, found.Message, found.Help = diag.CodeArgoCD, "the object has no namespace, and neither has the Application's destination", "set one of the two"
+	}
+	return found
 }
 
 // kubectlFor returns the client that --apply names.
@@ -108,14 +161,14 @@ func kubectlFor(apply string) (client.Client, error) {
 	return client.Kubectl, fmt.Errorf("--apply %q: choose server or client", apply)
 }
 
-func (r *Run) withoutSchema(verdict render.Verdict, err error) render.Verdict {
+func withoutSchema(verdict render.Verdict, err error, mayLack bool) render.Verdict {
 	var missing *kinds.LookupError
 	switch undefined := kinds.LacksOnlySchema(err); {
-	case undefined && r.options.AllowMissingSchemas:
+	case undefined && mayLack:
 		verdict.Skip, verdict.Reason = render.NoSchema, "no CRD defines its kind"
 	case errors.As(err, &missing):
 		if undefined && missing.Suggestion == "" {
-			missing.Help = "get its schema with morphcheck pull-crds, pass its CRD with --crd, or skip such kinds with --allow-missing-schemas"
+			missing.Help = "get its schema with morphcheck pull, pass its CRD with --crd, or skip such kinds with --allow-missing-schemas"
 		}
 		if undefined {
 			verdict.Skip = render.NoSchema
@@ -131,19 +184,7 @@ func (r *Run) withoutSchema(verdict render.Verdict, err error) render.Verdict {
 func shown(value *tree.Value, keys ...string) string {
 	const longestName = 1024
 	if field := value.Dig(keys...); !field.IsSensitive() {
-		return tree.Shorten(field.Text(), longestName)
+		return tree.Shorten(render.Readable(field.Text()), longestName)
 	}
 	return ""
-}
-
-func (r *Run) diagnose(ctx context.Context, request server.Request) (stored *tree.Value, _ diag.List) {
-	switch {
-	case r.options.DryRun:
-		return r.server.DryRun(ctx, request)
-	case !r.options.TypesOnly:
-		return nil, r.server.Judge(ctx, request)
-	}
-	found := request.Client.Collector(request.Object)
-	request.Client.Request(found, request.Object, request.Kind)
-	return nil, source.Redact(request.Object, request.Kind.Root, found.Diagnostics())
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/cluster"
 )
 
 // A Review sees all results of a run before any is reported, and may drop their
@@ -15,9 +15,9 @@ import (
 type Review func(results []Result) []string
 
 // Report is Each for people: results are sorted by file and position, and a fault
-// that several kustomize roots share comes once. They may lack their values. Review may be nil.
+// that several roots or clusters share comes once. They may lack their values. Review may be nil.
 func (r *Run) Report(review Review, emit func(Result)) (Summary, error) {
-	if review == nil && !slices.ContainsFunc(r.files.Sorted(), func(file *render.File) bool { return file.IsBuilt }) {
+	if review == nil && !slices.ContainsFunc(r.side.members, mayShareFaults) {
 		return r.Each(emit)
 	}
 	var results []Result
@@ -38,6 +38,8 @@ func (r *Run) Report(review Review, emit func(Result)) (Summary, error) {
 	}
 	return counts.summary(), err
 }
+
+func mayShareFaults(member *cluster.Member) bool { return member.IsBuilt || member.Cluster != "" }
 
 // Baseline takes away the diagnostics for which isKnown is true, given their indexes.
 func (result *Result) Baseline(isKnown func(int) bool) {
@@ -67,17 +69,18 @@ type fault struct {
 	path, message string
 }
 
-// withoutRepeats leaves each fault with the first root that has it, and drops a result that has no other.
+// withoutRepeats leaves each fault with the first root and cluster that has it, and drops a result that has no other.
 func withoutRepeats(results []Result) []Result {
 	type sharing struct {
 		first *Diagnostic
 		owner int
-		roots map[string]bool
+		// roots has each root or deployer that has the fault, and clusters each cluster.
+		roots, clusters map[string]bool
 	}
 	faults := map[fault]sharing{}
 	var kept []Result
 	for i, result := range results {
-		if result.Root != "" && len(result.Diagnostics) > 0 {
+		if root := result.Root + "\x00" + result.Deployer; (root != "\x00" || result.Cluster != "") && len(result.Diagnostics) > 0 {
 			own := make([]Diagnostic, 0, len(result.Diagnostics))
 			for _, found := range result.Diagnostics {
 				key := fault{result.File, result.Line, found.Position, found.Severity, found.Code, WithoutIndexes(found.Path), found.Message}
@@ -85,19 +88,22 @@ func withoutRepeats(results []Result) []Result {
 					key.message = strings.ReplaceAll(key.message, result.Name, "")
 				}
 				if earlier, seen := faults[key]; seen && earlier.owner != i {
-					if earlier.roots[result.Root] = true; len(earlier.roots) > 1 {
+					if earlier.roots[root] = true; len(earlier.roots) > 1 {
 						earlier.first.Roots = len(earlier.roots)
+					}
+					if earlier.clusters[result.Cluster] = true; len(earlier.clusters) > 1 {
+						earlier.first.Clusters = len(earlier.clusters)
 					}
 					continue
 				}
 				own = append(own, found)
-				faults[key] = sharing{&own[len(own)-1], i, map[string]bool{result.Root: true}}
+				faults[key] = sharing{&own[len(own)-1], i, map[string]bool{root: true}, map[string]bool{result.Cluster: true}}
 			}
 			if result.Diagnostics = own; result.Status == Invalid && !result.hasErrors() {
 				if len(own) == 0 {
 					continue
 				}
-				result.Status, result.Reason = Skipped, "its errors are shown with another root"
+				result.Status, result.Reason = Skipped, "its errors are shown with another root or cluster"
 			}
 		}
 		kept = append(kept, result)

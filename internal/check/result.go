@@ -1,12 +1,15 @@
 package check
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
@@ -48,15 +51,32 @@ type Result struct {
 	// It is nil where that makes no difference.
 	Written *tree.Value
 
-	// Old is the object that the resource updates, if any.
-	Old *tree.Value
+	// Old is the object that the resource updates, if any. If IsReplaced is set, that is deleted first.
+	Old        *tree.Value
+	IsReplaced bool
 	// Stored is what the server would store, under Options.DryRun. Its secrets are not hidden yet.
 	Stored *tree.Value
 	// Baselined is the number of diagnostics that a baseline has taken away.
 	Baselined int
 
-	skip          render.Skip
-	ambiguousBase bool
+	skip render.Skip
+	// asNew says why it was not judged as an update, and cost is what its CEL rules took.
+	asNew string
+	cost  celeval.Cost
+	// registry is the one that has its schema.
+	registry *kinds.Registry
+}
+
+// Origin names the deployer and the cluster of a result, or is empty if it has neither.
+func (result *Result) Origin() string {
+	var parts []string
+	if result.Deployer != "" {
+		parts = append(parts, result.Deployer)
+	}
+	if result.Cluster != "" {
+		parts = append(parts, "cluster "+result.Cluster)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // LacksCRD reports whether the resource was skipped because no CRD defines its kind.
@@ -69,8 +89,10 @@ func (result *Result) IsUnreadable() bool {
 	return result.Value == nil && result.Schema == nil && result.Status == Invalid
 }
 
-// IsNotBuilt reports whether the result stands for a kustomization or a chart that could not be built offline.
-func (result *Result) IsNotBuilt() bool { return result.skip == render.NotBuilt }
+// IsNotBuilt reports whether the result stands for objects that could not be rendered offline.
+func (result *Result) IsNotBuilt() bool {
+	return result.Value == nil && result.Status == Skipped && result.skip != render.NotSkipped && result.skip != render.OnRequest
+}
 
 // IsSkippedOnRequest reports whether the resource matches --skip.
 func (result *Result) IsSkippedOnRequest() bool { return result.skip == render.OnRequest }
@@ -86,33 +108,50 @@ type Diagnostic struct {
 	Clusters int
 }
 
-// result turns the verdict on a resource into what is reported.
-func (r *Run) result(resource *render.Resource, verdict render.Verdict) Result {
+// result turns the verdict on a resource into what is reported. It reports false if there is nothing to say.
+func (r *Run) result(from origin, verdict render.Verdict) (Result, bool) {
+	named, start := cmp.Or(verdict.Value, from.About), from.Pos.Position()
+	if r.isPulled(from.Resource, start) {
+		start = from.Anchor.Position()
+	}
 	result := Result{
-		File: resource.Pos.Position().File, Line: int(resource.Pos.Line),
-		APIVersion: verdict.APIVersion, Kind: verdict.Kind,
-		Namespace: shown(verdict.Value, "metadata", "namespace"), Name: shown(verdict.Value, "metadata", "name"),
-		Address: resource.Address, Source: resource.Template, Root: resource.Root,
-		Status: Valid, Reason: verdict.Reason, skip: verdict.Skip,
-		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written, Old: verdict.Old, ambiguousBase: verdict.AmbiguousBase,
-		Stored: verdict.Stored,
+		File: start.File, Line: start.Line, APIVersion: verdict.APIVersion, Kind: verdict.Kind,
+		Namespace: shown(named, "metadata", "namespace"), Name: shown(named, "metadata", "name"),
+		Address: from.Address, Source: from.Template, Root: from.Root, Cluster: from.member.Cluster, Deployer: from.member.Deployer.String(),
+		Status: Valid, Reason: verdict.Reason, skip: verdict.Skip, asNew: verdict.AsNew, registry: verdict.Registry,
+		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written, Old: verdict.Old, IsReplaced: verdict.IsReplaced, Stored: verdict.Stored,
 	}
-	if verdict.AmbiguousBase {
-		result.Reason = "judged as new, since the base has different objects of this name"
+	if result.Name == "" && named.Dig("metadata", "name").IsUnknown() {
+		result.Name = cmp.Or(from.Name, shown(from.Value, "metadata", "name"))
 	}
+	if verdict.AsNew != "" {
+		result.Reason = "judged as new, since " + verdict.AsNew
+	}
+	// A deployer's warning has a result of its own, which counts for as little as the warning does.
+	isRemark := from.Value == nil && (from.About != nil || from.Warnings != nil) && verdict.Skip == render.NotSkipped && !verdict.Diagnostics.HasErrors()
 	if verdict.Skip == render.NotForCluster {
 		result.Status = Ignored
-	} else if verdict.Schema == nil {
+	} else if verdict.Schema == nil && !isRemark {
 		result.Status = Skipped
 	}
-	r.report(&result, resource, findings.Sorted(verdict.Diagnostics))
-	if resource.IsPatch {
+	r.report(&result, from.Resource, findings.Sorted(slices.Clone(verdict.Diagnostics)))
+	if from.IsPatch {
 		result.Value = nil
 	}
-	return result
+	return result, len(result.Diagnostics) > 0 || !isRemark && !r.isExcluded(from.Resource, start)
 }
 
-// report adds to a result the diagnostics that neither a flag nor a comment drops.
+func (r *Run) isPulled(resource *render.Resource, position diag.Position) bool {
+	held := r.side.workspace
+	return resource.Anchor.File != nil && (position.File == "" || held.IsPulled(held.Canonical(position.File)))
+}
+
+// isExcluded reports whether a position of a built resource is in a file that --exclude covers.
+func (r *Run) isExcluded(resource *render.Resource, position diag.Position) bool {
+	return len(r.options.Exclude) > 0 && len(resource.Sources) > 0 && r.side.files.Excludes(r.side.workspace.Canonical(position.File))
+}
+
+// report adds to a result the diagnostics that neither a flag nor a comment drops, each where a person would fix it.
 func (r *Run) report(result *Result, resource *render.Resource, found diag.List) {
 	if len(found) == 0 {
 		return
@@ -121,23 +160,51 @@ func (r *Run) report(result *Result, resource *render.Resource, found diag.List)
 	if resource.Excerpts != nil {
 		lines = resource.Excerpts()
 	}
-	comments := newComments(resource, result.Value)
 	for _, diagnostic := range found {
-		if r.filters.ignores(diagnostic) || comments.ignores(diagnostic) {
+		if r.filters.ignores(diagnostic) || isCommentedOut(resource, diagnostic) {
+			continue
+		}
+		diagnostic, holds := r.relocate(resource, diagnostic)
+		if !holds || isCommentedOut(resource, diagnostic) || r.isExcluded(resource, diagnostic.Position) {
 			continue
 		}
 		if diagnostic.Severity == diag.Error {
 			result.Status, result.Reason = Invalid, ""
 		}
 		if diagnostic.Code == diag.CodeUnknownField && diagnostic.Help == "" && result.Schema != nil {
-			diagnostic.Help = r.fieldHelp(result.Schema, diagnostic)
+			diagnostic.Help = r.fieldHelp(result, diagnostic)
 		}
 		if resource.Spell != nil {
 			diagnostic = resource.Spell(diagnostic)
 		}
-		diagnostic.Path = WithShortKeys(diagnostic.Path)
-		result.Diagnostics = append(result.Diagnostics, Diagnostic{Diagnostic: diagnostic, Excerpt: lines.Excerpt(diagnostic.Position)})
+		diagnostic.Path, diagnostic.Message = WithShortKeys(diagnostic.Path), render.Readable(diagnostic.Message)
+		shown := Diagnostic{Diagnostic: diagnostic}
+		if resource.Hides == nil || !resource.Hides(diagnostic.Position) {
+			shown.Excerpt = lines.Excerpt(diagnostic.Position)
+		}
+		result.Diagnostics = append(result.Diagnostics, shown)
 	}
+}
+
+// relocate moves a finding to the value behind it, and out of the cache. It reports false for one that does not hold.
+func (r *Run) relocate(resource *render.Resource, found diag.Diagnostic) (_ diag.Diagnostic, holds bool) {
+	if resource.Relocate != nil {
+		if found, holds = resource.Relocate(found); !holds {
+			return found, false
+		}
+	}
+	if at := found.Position; r.isPulled(resource, at) {
+		if found.Position = resource.Anchor.Position(); at.File != "" {
+			found.Message += fmt.Sprintf(" (at line %d of the pulled %s)", at.Line, r.side.workspace.PulledName(at.File))
+		}
+	}
+	return found, true
+}
+
+// isCommentedOut looks for an ignore comment where a finding stands. Only a Terraform block answers for what
+// it takes from elsewhere, such as a local, so a comment above one covers all that the block makes.
+func isCommentedOut(resource *render.Resource, found diag.Diagnostic) bool {
+	return resource.Lines.Ignores(found.Position, found.Code) || resource.Address != "" && resource.Lines.IgnoresBelow(resource.Pos.Position(), found.Code)
 }
 
 func (result *Result) hasErrors() bool {

@@ -1,155 +1,121 @@
-// Package check is the command's pipeline. [Prepare] finds the files, lets each
-// input claim its own and indexes all schemas. [Run.Each] then judges the
-// resources on all cores, and hands over the results in order.
+// Package check is the whole job of a check. Data flows one way through it: a workspace
+// gives files, deployers and renderers make units of them, each unit goes to a cluster,
+// the judge answers for that cluster's server, and the results are reported.
+//
+// [Prepare] does all up to the clusters. [Run.Each] then judges the resources on all
+// cores, and hands over the results in order. The public package check is its face.
 package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/cluster"
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/kinds/load"
 	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/render/helm"
-	"github.com/morphcheck/morphcheck/internal/render/kustomize"
-	"github.com/morphcheck/morphcheck/internal/render/plain"
 	"github.com/morphcheck/morphcheck/internal/render/terraform"
-	"github.com/morphcheck/morphcheck/internal/server"
+	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/source"
-	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // mostFindings bounds the time and the output that one file can take.
 const mostFindings = 200_000
 
-// Options are the command's flags.
-type Options struct {
-	CRDs, Schemas       []string
-	KubernetesVersion   string
-	Skip, Ignore        []string
-	Exclude             []render.Glob
-	VarFiles            []string
-	AllowMissingSchemas bool
-	Placeholders        bool
-	// Apply is "server", "client", or empty if either may be used.
-	Apply string
-	// FeatureGates are settings in the syntax of the server's flag.
-	FeatureGates []string
-	// Admission applies the Namespaces and policies among the base and the inputs.
-	// PodSecurity is the level of a namespace that names none.
-	Admission   bool
-	PodSecurity string
-
-	NoKustomize bool
-	// WholeProject judges files as the kustomizations anywhere in their repository build them.
-	WholeProject bool
-	// Helm renders charts, with the files of Values.
-	Helm   bool
-	Values []string
-
-	// Base holds the paths of what the cluster has. If BaseRevision is set, so do the checked paths in it.
-	Base         []string
-	BaseRevision *source.FS
-
-	// TypesOnly judges fields and types, and no constraint.
-	TypesOnly bool
-	// DryRun gives each result the object as it would be stored.
-	DryRun bool
-	// WithoutPulled leaves out the schemas that pull-crds has saved.
-	WithoutPulled bool
-	// Arrays reads the items of a top-level array as resources, which kubectl refuses.
-	Arrays bool
-	// FS holds the paths that are checked, and AllowAbsent passes over one that it lacks.
-	FS          source.FS
-	AllowAbsent bool
-	Stdin       io.Reader
-
-	pipes terraform.Pipes
-}
-
 // Run is a prepared check.
 type Run struct {
-	options   Options
-	filters   filters
-	files     *render.Files
-	registry  *kinds.Registry
-	base      *base
-	server    server.Server
-	kubectl   client.Client
-	admission server.Admission
+	options Options
+	filters filters
+	kubectl client.Client
+	pipes   terraform.Pipes
+	// releases are by the version that the config file gives a cluster, where "" is that of the run.
+	releases map[string]*cluster.Release
+	clusters map[string]*cluster.Cluster
+
+	side *side
+	base *base
+	// revision is the one that is checked, or else that of the base. It may be nil.
+	revision *workspace.Revision
 }
 
-// Prepare finds the files below paths and indexes all schemas. An error means
-// that the check cannot run.
-func Prepare(paths []string, options Options) (*Run, error) {
-	options.pipes = terraform.Pipes{}
-	r := &Run{options: options}
-	var err error
-	if r.filters, err = newFilters(options); err != nil {
-		return nil, err
+// Prepare finds the files below paths, and what they go into. An error means that the
+// check cannot run. All work stops when ctx ends. The caller must close the run.
+func Prepare(ctx context.Context, paths []string, options Options) (*Run, error) {
+	if options.Cache = options.OpenCache(); options.Memo == nil {
+		options.Memo = new(workspace.Memo)
 	}
-	if r.kubectl, err = kubectlFor(options.Apply); err != nil {
-		return nil, err
-	}
-	schemas, err := loadSchemas(paths, options)
-	if err != nil {
-		return nil, err
-	}
-	if r.files, err = claimFiles(paths, options, schemas); err != nil {
-		return nil, err
-	}
-	r.registry = schemas.Registry()
-	if r.base, err = r.loadBase(paths); err != nil {
-		return nil, err
-	}
-	if err := r.configureServer(); err != nil {
-		return nil, err
+	r := &Run{options: options, pipes: terraform.Pipes{}}
+	if err := r.prepare(ctx, paths); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
 }
 
-// claimFiles finds the files below paths, and gives each to the first input that wants it.
-func claimFiles(paths []string, options Options, schemas *load.Catalog) (*render.Files, error) {
-	files, err := render.Find(paths, render.Search{FS: options.FS, Stdin: options.Stdin, Exclude: options.Exclude, AllowAbsent: options.AllowAbsent,
-		Wants: func(name string) bool {
-			return yamljson.HasManifestExtension(name) || terraform.IsCode(name) || kustomize.IsKustomization(name)
-		}})
-	if err != nil {
-		return nil, err
+func (r *Run) prepare(ctx context.Context, paths []string) (err error) {
+	if r.filters, err = newFilters(r.options); err != nil {
+		return err
 	}
-	terraform := &terraform.Input{VarFiles: options.VarFiles, Pipes: options.pipes}
-	charts := &helm.Input{Render: options.Helm, Values: options.Values}
-	if options.Helm {
-		charts.KubernetesVersion = fmt.Sprintf("1.%d.0", minorOf(schemas.Registry()))
+	if r.kubectl, err = kubectlFor(r.options.Apply); err != nil {
+		return err
 	}
-	var kustomizations render.Input = &kustomize.Input{WholeProject: options.WholeProject}
-	if options.NoKustomize {
-		kustomizations = kustomize.Off{}
+	if r.releases, err = loadReleases(paths, r.options); err != nil {
+		return err
 	}
-	for _, in := range []render.Input{charts, kustomizations, terraform, &plain.Input{Unpack: terraform.Planned, Arrays: options.Arrays}} {
-		if err := in.Claim(files, schemas); err != nil {
-			return nil, err
+	if r.base, err = r.readBase(ctx, paths); err != nil {
+		return err
+	}
+	how := reading{paths: paths, options: r.options, isInstalled: r.base.isInstalled}
+	if r.options.IsUpgrade {
+		how.isInstalled = always
+	}
+	if r.options.Revision != "" {
+		if r.revision, err = workspace.OpenRevision(r.options.Revision, paths); err != nil {
+			return err
 		}
+		how.options.FS = r.withCache(r.revision.FS)
+	} else if r.options.CacheFolder == "" {
+		how.options.FS = r.withCache(r.options.FS)
 	}
-	return files, nil
+	if r.side, err = r.read(ctx, how); err != nil {
+		return err
+	}
+	return r.makeClusters()
 }
 
-// Registry returns the run's schemas.
-func (r *Run) Registry() *kinds.Registry { return r.registry }
+// withCache reads the cache from the disk, whatever stands in for the repository.
+func (r *Run) withCache(files source.FS) source.FS {
+	if folder := r.options.Cache.Folder(); folder != "" && !files.IsDisk() {
+		return files.ExceptFor(folder)
+	}
+	return files
+}
+
+// Close ends git, if the run has started it. It fails if git could not give a file.
+func (r *Run) Close() error {
+	revision := r.revision
+	r.revision = nil
+	return revision.Close()
+}
+
+// Registry returns the schemas that flags give, and the built-in ones.
+func (r *Run) Registry() *kinds.Registry { return r.releases[""].Registry }
 
 // Problems returns what is wrong with the schema sources that could not be used.
-func (r *Run) Problems() diag.List { return r.registry.Problems() }
+func (r *Run) Problems() diag.List { return r.Registry().Problems() }
 
 // judged is a batch with the result of each of its resources.
 type judged struct {
-	file      *render.File
-	resources []render.Resource
+	member    *cluster.Member
+	resources []*render.Resource
 	results   []Result
 }
 
@@ -164,64 +130,100 @@ func (r *Run) Each(emit func(Result)) (Summary, error) {
 	return counts.summary(), err
 }
 
-func (r *Run) newTally() *tally {
-	counts := &tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.files.Notes())}, missing: map[KindCount]int{}}
-	if r.base != nil {
-		counts.Notes = append(counts.Notes, r.base.notes...)
-	}
-	return counts
+// progress is what has been seen of the member whose results are being handed over.
+type progress struct {
+	objects  firstLines
+	findings int
+	hasAny   bool
 }
 
 func (r *Run) each(pass func(Result)) error {
 	var unreadable []error
-	objects, empty, findings := firstLines{}, true, 0
-	var refused atomic.Pointer[render.File] // the file that is past the limit of findings
-	schedule(r.files, func(file *render.File, read render.Batch) judged {
-		if refused.Load() == file {
-			return judged{}
+	var refused atomic.Pointer[cluster.Member] // the one that is past a limit
+	var budgets sync.Map
+	budgetOf := func(member *cluster.Member) *celeval.FileBudget {
+		budget, _ := budgets.LoadOrStore(member, new(celeval.FileBudget))
+		return budget.(*celeval.FileBudget)
+	}
+	seen, passAside := progress{objects: firstLines{}}, r.setAside(pass)
+	schedule(r.side.ctx, r.checked(), func(member *cluster.Member, read render.Batch) judged {
+		if refused.Load() == member {
+			return judged{member: member}
 		}
-		return r.judgeBatch(file, read())
+		return r.judgeBatch(member, read(), budgetOf(member).Meter())
 	}, func(batch judged) {
-		for i, result := range batch.results {
-			if refused.Load() == batch.file {
-				return
+		passAside(batch.member.File.Name)
+		for i := 0; i < len(batch.results) && refused.Load() != batch.member; i++ {
+			result := batch.results[i]
+			if err := budgetOf(batch.member).Spend(result.cost); err != nil {
+				refused.Store(batch.member)
+				pass(failed(batch.member, diag.CodeCEL, result.File, result.Line, err.Error()+", so the rest of it is not checked; split the file"))
+				break
 			}
-			if resource := &batch.resources[i]; resource.WarnIfRepeated {
-				r.report(&result, resource, objects.repeated(&result))
+			if resource := batch.resources[i]; resource.WarnIfRepeated {
+				r.report(&result, resource, seen.objects.repeated(&result))
 			}
 			pass(result)
-			if empty, findings = false, findings+len(result.Diagnostics); findings > mostFindings {
-				refused.Store(batch.file)
-				pass(failed(result.File, result.Line, fmt.Sprintf("the file has more than the limit of %d findings, so the rest of it is not checked", mostFindings)))
+			if seen.findings += len(result.Diagnostics); seen.findings > mostFindings {
+				refused.Store(batch.member)
+				pass(failed(batch.member, diag.CodeSyntax, result.File, result.Line, fmt.Sprintf("the file has more than the limit of %d findings, so the rest of it is not checked", mostFindings)))
 			}
 		}
-	}, func(file *render.File, err error) {
-		if err != nil {
-			unreadable = append(unreadable, render.Unreadable(file.Name, err))
-			pass(failed(file.Name, 1, "cannot read the file: "+source.Cause(err).Error()))
-		} else if empty {
-			pass(Result{File: file.Name, Status: Ignored, Reason: cmp.Or(file.Ignored, "holds no Kubernetes resource")})
+		seen.hasAny = seen.hasAny || len(batch.results) > 0
+	}, func(member *cluster.Member, err error) {
+		if passAside(member.File.Name); err != nil {
+			unreadable = append(unreadable, render.Unreadable(member.File.Name, err))
+			pass(failed(member, diag.CodeSyntax, member.File.Name, 1, "cannot read the file: "+source.Cause(err).Error()))
+		} else if !seen.hasAny && member.File.IsClaimed {
+			pass(Result{File: member.File.Name, Status: Ignored, Reason: "holds no Kubernetes resource"})
 		}
-		if empty, findings = true, 0; len(objects) > 0 {
-			objects = firstLines{}
-		}
+		budgets.Delete(member)
+		clear(seen.objects)
+		seen = progress{objects: seen.objects}
 	})
-	return errors.Join(unreadable...)
+	passAside("")
+	return cmp.Or(r.side.ctx.Err(), errors.Join(unreadable...))
 }
 
-func failed(file string, line int, message string) Result {
-	found := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeSyntax, Position: diag.Position{File: file, Line: line, Column: 1}, Message: message}
-	return Result{File: file, Line: line, Status: Invalid, Diagnostics: []Diagnostic{{Diagnostic: found}}}
-}
-
-func (r *Run) judgeBatch(file *render.File, resources []render.Resource) judged {
-	results := make([]Result, 0, min(len(resources), mostFindings))
-	from := origin{file: file}
-	judge := func(request render.Request) render.Verdict { return r.judge(from, request) }
-	for i, findings := 0, 0; i < len(resources) && findings <= mostFindings; i++ {
-		from.root = resources[i].Root
-		results = append(results, r.result(&resources[i], r.decide(&resources[i], judge)))
-		findings += len(results[i].Diagnostics)
+// checked returns the members of the cluster that --cluster names, or all.
+func (r *Run) checked() []*cluster.Member {
+	if r.options.Only == "" {
+		return r.side.members
 	}
-	return judged{file, resources, results}
+	return slices.DeleteFunc(slices.Clone(r.side.members), func(member *cluster.Member) bool { return member.Cluster != r.options.Only })
+}
+
+// setAside returns a function that passes on a result for each file that is set aside and sorts before a name, or for all with "".
+func (r *Run) setAside(pass func(Result)) func(before string) {
+	files := r.side.files.Sorted()
+	return func(before string) {
+		for ; len(files) > 0 && (before == "" || strings.Compare(filepath.ToSlash(files[0].Name), filepath.ToSlash(before)) < 0); files = files[1:] {
+			if files[0].Ignored != "" {
+				pass(Result{File: files[0].Name, Status: Ignored, Reason: files[0].Ignored})
+			}
+		}
+	}
+}
+
+func failed(member *cluster.Member, code diag.Code, file string, line int, message string) Result {
+	found := diag.Diagnostic{Severity: diag.Error, Code: code, Position: diag.Position{File: file, Line: line, Column: 1}, Message: message}
+	return Result{File: file, Line: line, Cluster: member.Cluster, Status: Invalid, Diagnostics: []Diagnostic{{Diagnostic: found}}}
+}
+
+func (r *Run) judgeBatch(member *cluster.Member, resources []render.Resource, meter *celeval.Meter) judged {
+	size := min(len(resources), mostFindings)
+	batch := judged{member, make([]*render.Resource, 0, size), make([]Result, 0, size)}
+	for i, findings := 0, 0; i < len(resources) && findings <= mostFindings; i++ {
+		from := origin{member, &resources[i]}
+		if from.IsImplied || !r.side.covers(member, from.Resource) {
+			continue
+		}
+		var verdict render.Verdict
+		cost := meter.Measure(r.side.ctx, func(ctx context.Context) { verdict = r.decide(ctx, from) })
+		if result, isShown := r.result(from, verdict); isShown {
+			result.cost, findings = cost, findings+len(result.Diagnostics)
+			batch.resources, batch.results = append(batch.resources, from.Resource), append(batch.results, result)
+		}
+	}
+	return batch
 }

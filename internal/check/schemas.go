@@ -13,10 +13,10 @@ import (
 // PulledSchemas is the folder that pull-crds fills, and that every check reads with no flag.
 const PulledSchemas = ".morphcheck/crds"
 
-// loadSchemas indexes what flags name and what was pulled. These come from the
-// disk, whichever revision is checked.
+// loadSchemas indexes what flags name and what was pulled. These are
+// today's, whichever revision is checked.
 func loadSchemas(paths []string, options Options) (*load.Catalog, error) {
-	var disk source.FS
+	disk := options.FS
 	schemas, err := load.New(options.KubernetesVersion)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func loadSchemas(paths []string, options Options) (*load.Catalog, error) {
 	if options.WithoutPulled {
 		return schemas, nil
 	}
-	for _, folder := range FindPulledSchemas(append(slices.Clone(paths), ".")...) {
+	for _, folder := range findPulledSchemas(disk, append(slices.Clone(paths), ".")...) {
 		if err := schemas.AddPulled(disk, folder); err != nil {
 			return nil, err
 		}
@@ -71,8 +71,9 @@ func addCRDs(schemas *load.Catalog, disk source.FS, paths []string) error {
 
 // FindPulledSchemas returns the nearest folder of pulled schemas at or above each
 // path, once each. It looks no higher than the root of a git repository.
-func FindPulledSchemas(paths ...string) []string {
-	var disk source.FS
+func FindPulledSchemas(paths ...string) []string { return findPulledSchemas(source.FS{}, paths...) }
+
+func findPulledSchemas(disk source.FS, paths ...string) []string {
 	var found []string
 	seen := map[string]bool{}
 	for _, path := range paths {

@@ -2,8 +2,11 @@ package check
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/render"
@@ -40,11 +43,28 @@ type CauseCount struct {
 // Total returns the number of results, ignored files aside.
 func (s Summary) Total() int { return s.Valid + s.Invalid + s.Skipped }
 
+// NoResourceIn is the error of a run with no result, so that a renderer which failed earlier in a pipe cannot pass.
+func (s Summary) NoResourceIn(paths []string) error {
+	where := strings.Join(paths, ", ")
+	if where == "-" {
+		where = "standard input"
+	}
+	return errors.New(strings.Join(append([]string{"found no Kubernetes resource in " + where}, s.Notes...), "\n"))
+}
+
 type tally struct {
 	Summary
-	missing  map[KindCount]int
-	unknown  int
-	unpaired []string
+	base    *base
+	missing map[KindCount]int
+	// skipReasons has those of the skipped results, and unpaired the results that were judged as new, by the reason.
+	skipReasons map[string]bool
+	unpaired    map[string][]string
+	skips       map[render.Skip]int
+}
+
+func (r *Run) newTally() *tally {
+	return &tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.side.files.Notes())}, base: r.base,
+		missing: map[KindCount]int{}, skipReasons: map[string]bool{}, unpaired: map[string][]string{}, skips: map[render.Skip]int{}}
 }
 
 func (t *tally) count(result *Result) {
@@ -55,15 +75,15 @@ func (t *tally) count(result *Result) {
 		t.Invalid++
 	case Skipped:
 		t.Skipped++
+		t.skips[result.skip]++
+		t.skipReasons[result.Reason] = true
 	}
 	t.Baselined += result.Baselined
 	if result.skip == render.NoSchema {
 		t.missing[KindCount{APIVersion: result.APIVersion, Kind: result.Kind}]++
-	} else if result.skip == render.Unknown && result.Status == Skipped {
-		t.unknown++
 	}
-	if result.ambiguousBase {
-		t.unpaired = append(t.unpaired, fmt.Sprintf("%s %s (%s:%d)", result.Kind, tree.Quote(result.Name), result.File, result.Line))
+	if result.asNew != "" {
+		t.unpaired[result.asNew] = append(t.unpaired[result.asNew], fmt.Sprintf("%s %s (%s:%d)", result.Kind, tree.Quote(result.Name), result.File, result.Line))
 	}
 	for _, found := range result.Diagnostics {
 		if found.Severity == diag.Warning {
@@ -80,14 +100,22 @@ func (t *tally) summary() Summary {
 	slices.SortFunc(t.MissingKinds, func(a, b KindCount) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
 	})
-	if len(t.unpaired) > 0 {
-		t.Notes = append(t.Notes, "judged as new, since the base has different objects of the same name and the path does not choose one: "+render.SomeOf(t.unpaired))
+	for skip, count := range t.skips {
+		t.SkipCauses = append(t.SkipCauses, CauseCount{skip.Cause(), count})
 	}
-	switch {
-	case t.unknown == 1:
+	slices.SortFunc(t.SkipCauses, func(a, b CauseCount) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause)) })
+	t.Notes = append(t.Notes, t.base.notes(t.skipReasons)...)
+	for _, reason := range slices.Sorted(maps.Keys(t.unpaired)) {
+		t.Notes = append(t.Notes, "judged as new, since "+reason+": "+render.SomeOf(t.unpaired[reason]))
+	}
+	if t.skips[render.NotPulled] > 0 {
+		t.Notes = append(t.Notes, "some charts or sources are not pulled, so their objects are not judged; get them with morphcheck pull")
+	}
+	switch unchecked := t.skips[render.Unknown] + t.skips[render.NotBuilt] + t.skips[render.NeedsCluster]; {
+	case unchecked == 1:
 		t.Notes = append(t.Notes, "1 resource could not be checked; --verbose says why")
-	case t.unknown > 1:
-		t.Notes = append(t.Notes, fmt.Sprintf("%d resources could not be checked; --verbose says why", t.unknown))
+	case unchecked > 1:
+		t.Notes = append(t.Notes, fmt.Sprintf("%d resources could not be checked; --verbose says why", unchecked))
 	}
 	return t.Summary
 }

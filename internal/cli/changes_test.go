@@ -110,7 +110,7 @@ func TestDryRun(t *testing.T) {
 func TestBaseline(t *testing.T) {
 	other := strings.Replace(badMap, "name: a", "name: b", 1)
 	inFolder(t, map[string]string{"apps/a.yaml": badMap, "infra/b.yaml": other + "---\nkind: ["})
-	assert.Equal(t, outcome{0, "2 valid, 0 invalid, 1 skipped, 3 in the baseline\n", ""}, run("", ".", "--write-baseline", "known.json"))
+	assert.Equal(t, outcome{0, "skipped: 1 other\n2 valid, 0 invalid, 1 skipped, 3 in the baseline\n", ""}, run("", ".", "--write-baseline", "known.json"))
 	saved, err := os.ReadFile("known.json")
 	require.NoError(t, err)
 	assert.Equal(t, `{
@@ -145,12 +145,12 @@ func TestBaseline(t *testing.T) {
 }
 
 func TestTheFlagsOfACluster(t *testing.T) {
-	inFolder(t, map[string]string{"helm.yml": "helm: true\n"})
+	inFolder(t, map[string]string{"mirror.yml": "mirror: a=b\n"})
 	exported := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, uid: x}\n"
 	for args, want := range map[string]string{
 		"": "warning[value]", "--apply server": "error[value]", "--apply client": "1 valid", "--apply both": "choose server or client",
 		"--feature-gates ImageVolum=true": `did you mean "ImageVolume"?`, "--pod-security strict": "no Pod Security level",
-		"--values a.yaml": "needs --helm", "--config helm.yml": "can only be a flag",
+		"--values a.yaml": "needs --helm", "--config mirror.yml": "can only be a flag",
 	} {
 		out := run(exported, strings.Fields(args)...)
 		assert.Contains(t, out.stdout+out.stderr, want, args)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -40,7 +41,7 @@ func (a *app) check(paths []string) error {
 	if err := finishReview(); err != nil {
 		return err
 	}
-	if summary.Invalid > 0 || a.flags.failOnWarning && summary.Warnings > 0 {
+	if summary.Invalid > 0 || a.flags.failOnWarning && summary.Warnings > 0 || a.flags.failOnSkipped && summary.Skipped > 0 {
 		return errInvalid
 	}
 	return nil
@@ -54,7 +55,7 @@ func (a *app) baseline(paths []string) (review check.Review, finish func() error
 		written := baseline.New(a.flags.writeBaseline)
 		return written.Record, written.Write, nil
 	case a.flags.baseline != "":
-		known, err := baseline.Read(a.flags.baseline)
+		known, err := baseline.Read(a.flags.FS, a.flags.baseline)
 		return func(results []check.Result) []string { return known.Apply(results, paths) }, finish, err
 	}
 	return nil, finish, nil
@@ -75,12 +76,12 @@ func (a *app) prepare(paths []string, typesOnly bool) (*check.Run, error) {
 
 // withoutCluster drops what the config file says of the cluster, for a command that asks nothing of one.
 func withoutCluster(o *check.Options) {
-	o.Base, o.Admission, o.PodSecurity, o.Apply = nil, false, "", ""
+	o.Base, o.BaseRef, o.Admission, o.PodSecurity, o.Apply = nil, "", false, "", ""
 }
 
 // prepareWith also tells of schemas that cannot be used.
 func (a *app) prepareWith(paths []string, options check.Options) (*check.Run, error) {
-	run, err := check.Prepare(paths, options)
+	run, err := check.Prepare(context.Background(), paths, options)
 	if err != nil {
 		return nil, err
 	}
@@ -93,8 +94,7 @@ func (a *app) prepareWith(paths []string, options check.Options) (*check.Run, er
 // A pass is one of the ways in which a run hands over its results.
 type pass func(*check.Run, func(check.Result)) (check.Summary, error)
 
-// run passes the results of paths to emit. With no resource at all it fails, so
-// that a renderer which failed earlier in a pipe cannot pass.
+// run passes the results of paths to emit. With no resource at all it fails.
 func (a *app) run(paths []string, options check.Options, emit func(check.Result), pass pass) (summary check.Summary, err error) {
 	if len(paths) == 0 {
 		if screenOf(a.stdin).isTerminal {
@@ -104,25 +104,14 @@ func (a *app) run(paths []string, options check.Options, emit func(check.Result)
 	}
 	progress := a.startProgress()
 	defer progress.stop()
-	if a.flags.baseRef != "" {
-		var revision *revision
-		if revision, err = openRevision(a.flags.baseRef, paths); err != nil {
-			return summary, err
-		}
-		defer revision.close(&err)
-		options.BaseRevision = &revision.FS
-	}
 	run, err := a.prepareWith(paths, options)
 	if err != nil {
 		return summary, err
 	}
 	summary, err = pass(run, func(result check.Result) { progress.step(result, emit) })
+	err = errors.Join(err, run.Close())
 	if err == nil && summary.Total() == 0 && !options.AllowAbsent {
-		where := strings.Join(paths, ", ")
-		if where == "-" {
-			where = "standard input"
-		}
-		err = errors.New(strings.Join(append([]string{"found no Kubernetes resource in " + where}, summary.Notes...), "\n"))
+		err = summary.NoResourceIn(paths)
 	}
 	if len(summary.MissingKinds) > 0 {
 		summary.Notes = append(summary.Notes, missingKindsTable(summary.MissingKinds, paths, a.flags.verbose))
@@ -140,7 +129,7 @@ func missingKindsTable(missing []check.KindCount, paths []string, whole bool) st
 			words = append(words, check.ShellWord(path))
 		}
 	}
-	lines := []string{"these kinds have no schema; get them with: morphcheck pull-crds " + strings.Join(words, " ")}
+	lines := []string{"these kinds have no schema; get them with: morphcheck pull " + strings.Join(words, " ")}
 	width := len(strconv.Itoa(missing[0].Count))
 	for i, kind := range missing {
 		if i == shownKinds && !whole {

@@ -68,11 +68,11 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "morphcheck [flags] PATH...",
 		Short: "Check Kubernetes manifests and Terraform code as the API server would, offline",
-		Long: `Check Kubernetes manifests, kustomizations, Terraform modules and plans as the API server would, offline.
+		Long: `Check what kubectl, kustomize, Helm, Flux, Argo CD and Terraform would send, as the API server would, offline.
 
 A PATH is a file, a folder, or - for standard input. Write ./diff for a path named like a command.
 Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
-		Example: `  morphcheck pull-crds . && morphcheck .
+		Example: `  morphcheck pull . && morphcheck .
   morphcheck --crd crds manifest.yaml
   morphcheck --base-ref origin/main --admission .
   helm template ./chart | morphcheck --allow-missing-schemas
@@ -81,7 +81,7 @@ Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
 		Version:           version.String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.flags.applyConfig(command) },
+		PersistentPreRunE: func(command *cobra.Command, paths []string) error { return a.flags.applyConfig(command, paths) },
 		RunE:              func(_ *cobra.Command, paths []string) error { return a.check(paths) },
 		ValidArgsFunction: completeFiles,
 	}
@@ -94,7 +94,7 @@ Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
 	a.flags.addBuildFlags(root)
 	a.flags.addClusterFlags(root)
 	a.flags.addCheckFlags(root)
-	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand(), a.dryRunCommand(), a.pullCommand())
+	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand(), a.dryRunCommand(), a.renderCommand(), a.pullCommand())
 	return root
 }
 

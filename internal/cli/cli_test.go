@@ -159,14 +159,14 @@ func TestConfigFile(t *testing.T) {
 	crd, err := os.ReadFile("../../examples/crds/certificates.yaml")
 	require.NoError(t, err)
 	inFolder(t, map[string]string{
-		configName:        "\uFEFFkubernetes-version: 1.32\r\ncrd: [crds]\r\nexclude: [apps/old, '**/testdata']\r\nskip: Widget\r\noutput: github\r\n",
-		"crds/c.yaml":     string(crd),
-		"apps/a.yaml":     widget + "---\napiVersion: v1\nkind: Endpoints\nmetadata: {name: a}\n---\n" + badMap,
-		"apps/old/b.yaml": badMap, "apps/x/testdata/c.yaml": badMap,
+		".morphcheck.yaml": "\uFEFFkubernetes-version: 1.32\r\ncrd: [crds]\r\nexclude: [apps/old, '**/testdata']\r\nskip: Widget\r\noutput: github\r\n",
+		"crds/c.yaml":      string(crd),
+		"apps/a.yaml":      widget + "---\napiVersion: v1\nkind: Endpoints\nmetadata: {name: a}\n---\n" + badMap,
+		"apps/old/b.yaml":  badMap, "apps/x/testdata/c.yaml": badMap,
 		"typo.yml": "crds: [a]\nverbose: maybe\n",
 	})
 	t.Chdir("apps")
-	assert.Equal(t, outcome{0, "1 valid, 0 invalid, 2 skipped\n", ""}, run("", ".", "old/b.yaml", "--skip", "ConfigMap"))
+	assert.Equal(t, outcome{0, "skipped: 2 on request\n1 valid, 0 invalid, 2 skipped\n", ""}, run("", ".", "old/b.yaml", "--skip", "ConfigMap"))
 	assert.Contains(t, run("", ".", "-k", "1.34", "-o", "text").stdout, "warning[deprecated-api]")
 	assert.Equal(t, 0, run("", "explain", "Certificate").code)
 	assert.Equal(t, outcome{2, "", `morphcheck: ../typo.yml:1:1: crds: unknown key; the keys are the long names of flags; did you mean "crd"?

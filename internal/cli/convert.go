@@ -137,7 +137,9 @@ func (a *app) printEach(paths []string, options check.Options, write func(*check
 		if result.Value != nil {
 			write(&result)
 		}
-		problems.Result(result)
+		if problems.Result(result); result.IsNotBuilt() {
+			a.tell("note: " + result.File + ": " + result.Reason)
+		}
 		failed = failed || result.Status == check.Invalid
 	}, (*check.Run).Each)
 	if err != nil {

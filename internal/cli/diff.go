@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/cli/diffview"
 	"github.com/morphcheck/morphcheck/internal/report"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 var diffFormats = []string{"text", "json", "markdown"}
@@ -20,7 +22,7 @@ func (a *app) diffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff {OLD NEW | --base-ref REV [PATH...]}",
 		Short: "Compare two files, folders or revisions by resource, then by field",
-		Long: `Compare two files, folders or revisions by resource, then by field. Kustomizations are built first.
+		Long: `Compare two files, folders or revisions by resource, then by field. What is built or deployed is rendered first.
 Key order, defaults, the order of keyed lists and 1000m against 1 are no changes.
 Exit codes: 0 the same, 1 different, 2 could not run.`,
 		Example: `  morphcheck diff --crd crds old new
@@ -36,7 +38,7 @@ Exit codes: 0 the same, 1 different, 2 could not run.`,
 			case len(paths) != 2 || paths[0] == "-" && paths[1] == "-":
 				return errors.New("name two files or folders, as in: morphcheck diff OLD NEW")
 			}
-			before, err := a.side(paths[:1], a.diffOptions())
+			before, err := a.side(paths[:1], a.diffOptions(), nil)
 			if err != nil {
 				return err
 			}
@@ -52,37 +54,38 @@ Exit codes: 0 the same, 1 different, 2 could not run.`,
 }
 
 func (a *app) diffOptions() check.Options {
-	return a.options(func(o *check.Options) { withoutCluster(o); o.Arrays = true })
+	a.flags.Memo = cmp.Or(a.flags.Memo, new(workspace.Memo)) // what is the same on both sides is rendered once
+	return a.options(func(o *check.Options) { withoutCluster(o); o.Arrays, o.IsUpgrade = true, true })
 }
 
-func (a *app) diffWithRevision(name string, paths []string, format string) (err error) {
+func (a *app) diffWithRevision(name string, paths []string, format string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	if slices.Contains(paths, "-") {
 		return errors.New("--base-ref: git has no older version of standard input")
 	}
-	revision, err := openRevision(name, paths)
+	now, then := a.diffOptions(), a.diffOptions()
+	now.AllowAbsent, now.WholeProject = true, true
+	then.AllowAbsent, then.WholeProject, then.Revision = true, true, name
+	revision, err := workspace.OpenRevision(name, paths)
 	if err != nil {
 		return err
 	}
-	now, then := a.diffOptions(), a.diffOptions()
-	now.AllowAbsent, now.WholeProject = true, true
-	then.AllowAbsent, then.WholeProject, then.FS = true, true, revision.FS
 	for _, path := range paths {
-		if _, err := now.FS.Stat(path); err != nil && !then.FS.IsFile(path) && !then.FS.IsDir(path) {
+		if _, err := now.FS.Stat(path); err != nil && !revision.IsFile(path) && !revision.IsDir(path) {
 			now.AllowAbsent = false // a path that neither side has is a mistake
 		}
 	}
-	before, err := a.side(paths, then)
-	if revision.close(&err); err != nil {
+	before, err := a.side(paths, then, nil)
+	if err = errors.Join(err, revision.Close()); err != nil {
 		return err
 	}
 	return a.diff(before, paths, now, format)
 }
 
 func (a *app) diff(before diffview.Side, paths []string, options check.Options, format string) error {
-	after, err := a.side(paths, options)
+	after, err := a.side(paths, options, before.LeftOut)
 	if err != nil {
 		return err
 	}
@@ -101,23 +104,30 @@ func (a *app) diff(before diffview.Side, paths []string, options check.Options, 
 	return nil
 }
 
-// side fails on a document that cannot be read, since nothing can be said of it.
-// In an older revision that is only a note, since the change may be what fixes it.
-func (a *app) side(paths []string, options check.Options) (diffview.Side, error) {
-	side := diffview.Side{Root: paths[0]}
+// side fails on input that cannot be read or rendered, since nothing can be said of it. That is only a note
+// in an older revision, since the change may be what fixes it, and for what the other side has left out too.
+func (a *app) side(paths []string, options check.Options, leftOut map[string]bool) (diffview.Side, error) {
+	side := diffview.Side{Root: paths[0], LeftOut: map[string]bool{}}
 	var unreadable []error
 	_, err := a.run(paths, options, func(result check.Result) {
 		switch {
 		case result.IsUnreadable():
 			for _, found := range result.Diagnostics {
-				if options.FS.IsDisk() {
-					unreadable = append(unreadable, found.Diagnostic)
-				} else {
+				switch key := found.Position.File + found.Message; {
+				case options.Revision != "":
+					side.LeftOut[key] = true
 					a.tell("note: left out of the old side: " + found.Error())
+				case leftOut[key]:
+					a.tell("note: left out of the new side too: " + found.Error())
+				default:
+					unreadable = append(unreadable, found.Diagnostic)
 				}
 			}
-		case result.IsNotBuilt() && options.FS.IsDisk():
-			a.tell("note: " + result.File + ": " + result.Reason + "; its own changes are not shown")
+		case result.IsNotBuilt():
+			if side.LeftOut[result.Reason] = true; !leftOut[result.Reason] {
+				a.tell("note: " + result.File + ": " + result.Reason + "; its objects are not compared")
+			}
+			side.Unseen = append(side.Unseen, result)
 		case result.Value != nil && !result.IsSkippedOnRequest():
 			side.Resources = append(side.Resources, result)
 		}

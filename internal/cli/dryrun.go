@@ -21,20 +21,7 @@ A Secret's values are hidden. An invalid resource is left out, with its errors o
   morphcheck dry-run --base export.yaml -o json manifest.yaml`,
 		ValidArgsFunction: completeFiles,
 		RunE: func(_ *cobra.Command, paths []string) error {
-			writer, err := dryrun.NewWriter(format, a.stdout)
-			if err != nil {
-				return err
-			}
-			var unwritten error
-			err = a.printEach(paths, a.options(func(o *check.Options) { o.DryRun = true }), func(result *check.Result) {
-				if result.Status == check.Valid || result.LacksCRD() {
-					unwritten = cmp.Or(unwritten, writer.Write(cmp.Or(result.Stored, result.Value), result.Schema.Node()))
-				}
-			})
-			if err == nil || errors.Is(err, errInvalid) {
-				writer.Close()
-			}
-			return cmp.Or(unwritten, err)
+			return a.printObjects(paths, format, a.options(func(o *check.Options) { o.DryRun = true }))
 		},
 	}
 	a.flags.addInputFlags(command)
@@ -43,4 +30,43 @@ A Secret's values are hidden. An invalid resource is left out, with its errors o
 	command.Flags().StringVarP(&format, "output", "o", "yaml", "write this `FORMAT`: yaml, json")
 	offer(command, "output", dryrun.Formats)
 	return command
+}
+
+func (a *app) renderCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use:   "render PATH...",
+		Short: "Print each resource as it would be sent, without judging it",
+		Long: `Print what kustomize, Helm, Flux, Argo CD and Terraform would send, without judging it.
+A Secret's values are hidden. What cannot be rendered is left out, with its errors on standard error.`,
+		Example: `  morphcheck render clusters/prod
+  morphcheck render --cluster clusters/prod -o json apps/shop`,
+		ValidArgsFunction: completeFiles,
+		RunE: func(_ *cobra.Command, paths []string) error {
+			return a.printObjects(paths, format, a.options(func(o *check.Options) { withoutCluster(o); o.RenderOnly = true }))
+		},
+	}
+	a.flags.addInputFlags(command)
+	a.flags.addBuildFlags(command)
+	command.Flags().StringVarP(&format, "output", "o", "yaml", "write this `FORMAT`: yaml, json")
+	offer(command, "output", dryrun.Formats)
+	return command
+}
+
+// printObjects writes the objects that are not refused: as they are stored if the run says that, and else as they are sent.
+func (a *app) printObjects(paths []string, format string, options check.Options) error {
+	writer, err := dryrun.NewWriter(format, a.stdout)
+	if err != nil {
+		return err
+	}
+	var unwritten error
+	err = a.printEach(paths, options, func(result *check.Result) {
+		if result.Status == check.Valid || result.LacksCRD() {
+			unwritten = cmp.Or(unwritten, writer.Write(cmp.Or(result.Stored, result.Value), result.Schema.Node(), result.Origin()))
+		}
+	})
+	if err == nil || errors.Is(err, errInvalid) {
+		writer.Close()
+	}
+	return cmp.Or(unwritten, err)
 }

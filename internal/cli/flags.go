@@ -9,16 +9,17 @@ import (
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/kinds/builtin"
 	"github.com/morphcheck/morphcheck/internal/report"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // flags holds the flags that the config file can also set.
 type flags struct {
 	check.Options
-	config, output                   string
-	defaultPath                      string
-	exclude                          []string
-	baseRef, baseline, writeBaseline string
-	verbose, failOnWarning           bool
+	config, output                        string
+	defaultPath                           string
+	exclude                               []string
+	baseline, writeBaseline               string
+	verbose, failOnWarning, failOnSkipped bool
 	// These two are hcl's.
 	namespace, resourceType string
 }
@@ -30,7 +31,7 @@ func (f *flags) addSchemaFlags(root *cobra.Command) {
 	set.StringArrayVar(&f.Schemas, "schemas", nil, "JSON schemas laid out as GROUP/kind_version.json below this `DIR` (repeatable)")
 	set.StringVarP(&f.KubernetesVersion, "kubernetes-version", "k", "",
 		fmt.Sprintf("check against release `1.N`, from %s to %s (default: the newest)", releases[0], releases[len(releases)-1]))
-	set.StringVar(&f.config, "config", "", "read this `FILE` in place of the nearest "+configName)
+	set.StringVar(&f.config, "config", "", "read this `FILE` in place of the nearest "+workspace.ConfigName)
 	offer(root, "kubernetes-version", releases)
 }
 
@@ -52,8 +53,10 @@ func (f *flags) addInputFlags(command *cobra.Command) {
 // addBuildFlags adds the flags that say what is built before it is judged.
 func (f *flags) addBuildFlags(command *cobra.Command) {
 	set := command.Flags()
-	set.BoolVar(&f.NoKustomize, "no-kustomize", false, "check files one by one, and build no kustomization")
-	set.BoolVar(&f.Helm, "helm", false, "run the helm program on local charts, and check what it renders")
+	set.BoolVar(&f.NoKustomize, "no-kustomize", false, "check files one by one: build no kustomization, and follow no Flux or Argo CD object")
+	set.StringVar(&f.Only, "cluster", "", "keep only the cluster of this `NAME`")
+	set.StringVar(&f.CacheFolder, "cache", "", "keep pulled charts and sources in this `DIR` (default: your cache folder)")
+	set.BoolVar(&f.Helm, "helm", false, "also render and check the charts that nothing deploys")
 	set.StringArrayVar(&f.Values, "values", nil, "give this `FILE` of values to each chart, with --helm (repeatable)")
 }
 
@@ -61,8 +64,8 @@ func (f *flags) addBuildFlags(command *cobra.Command) {
 func (f *flags) addClusterFlags(command *cobra.Command) {
 	set := command.Flags()
 	set.StringArrayVar(&f.Base, "base", nil, "judge resources as updates of those in this `PATH`, which the cluster holds (repeatable)")
-	set.StringVar(&f.baseRef, "base-ref", "", "judge resources as updates of what the same paths hold in this git `REV`ision")
-	set.BoolVar(&f.Admission, "admission", false, "apply the Pod Security labels and admission policies among the base and the inputs")
+	set.StringVar(&f.BaseRef, "base-ref", "", "judge resources as updates of what the same paths hold in this git `REV`ision")
+	set.BoolVar(&f.Admission, "admission", false, "apply the Pod Security labels and admission policies of each cluster")
 	set.StringVar(&f.PodSecurity, "pod-security", "", "the Pod Security `LEVEL` of a namespace that names none: privileged, baseline or restricted")
 	set.StringVar(&f.Apply, "apply", "", "say on which `SIDE` kubectl applies the manifests: server or client (default: either)")
 	set.StringArrayVar(&f.FeatureGates, "feature-gates", nil, "the API server's feature gates, as `NAME=BOOL,...` (repeatable)")
@@ -75,6 +78,7 @@ func (f *flags) addCheckFlags(root *cobra.Command) {
 	set.StringVarP(&f.output, "output", "o", "text", "write this `FORMAT`: "+strings.Join(report.Formats(), ", "))
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "also list valid and skipped resources, and ignored files")
 	set.BoolVar(&f.failOnWarning, "fail-on-warning", false, "exit 1 on warnings too")
+	set.BoolVar(&f.failOnSkipped, "fail-on-skipped", false, "exit 1 if anything is skipped")
 	set.StringVar(&f.baseline, "baseline", "", "count the findings that this `FILE` records, but neither print them nor fail")
 	set.StringVar(&f.writeBaseline, "write-baseline", "", "record today's findings in this `FILE`")
 	// The pre-commit hook needs this: its args may hold flags, paths or both.
@@ -107,8 +111,12 @@ func kubeconformHint(args []string) error {
 			hint = "use --allow-missing-schemas"
 		case "ignore-filename-pattern":
 			hint = "use --exclude GLOB"
-		case "reject", "exit-on-error", "n", "cache", "debug", "insecure-skip-tls-verify":
+		case "reject", "exit-on-error", "n", "debug", "insecure-skip-tls-verify":
 			hint = "morphcheck has nothing like it"
+		case "cache":
+			if !strings.HasPrefix(flag, "--") {
+				hint = "leave it out, since a check fetches nothing"
+			}
 		case "kubernetes-version", "skip", "output", "verbose":
 			if !strings.HasPrefix(flag, "--") {
 				hint = "use --" + name

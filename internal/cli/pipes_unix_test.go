@@ -16,10 +16,10 @@ func TestAPipeThatNobodyNamedIsNotOpened(t *testing.T) {
 	require.NoError(t, syscall.Mkfifo("app/pipe.yaml", 0o600))
 	assert.Contains(t, run("", ".").stdout, `"pipe.yaml" is not a regular file`)
 
-	require.NoError(t, syscall.Mkfifo(configName, 0o600))
+	require.NoError(t, syscall.Mkfifo(".morphcheck.yaml", 0o600))
 	assert.Equal(t, outcome{exitCannotRun, "", "morphcheck: cannot read the config file .morphcheck.yaml: it is not a regular file\n"}, run("", "a.yaml"))
-	go func() { assert.NoError(t, os.WriteFile(configName, []byte("skip: ConfigMap"), 0o600)) }()
-	assert.Contains(t, run("", "a.yaml", "--config", configName).stdout, "1 skipped")
+	go func() { assert.NoError(t, os.WriteFile(".morphcheck.yaml", []byte("skip: ConfigMap"), 0o600)) }()
+	assert.Contains(t, run("", "a.yaml", "--config", ".morphcheck.yaml").stdout, "1 skipped")
 }
 
 func TestJUnitListsAFileThatCannotBeRead(t *testing.T) {

@@ -41,7 +41,7 @@ func TestPullFromACatalog(t *testing.T) {
 		"more/odd.yaml": like("example.com/v1", "Absent") + like("example.com/v1", "Page") + like("example.com/v1", "../../x")})
 	pages := map[string]string{"/example.com/widget_v1.json": widgetSchema, "/example.com/page_v1.json": "<html>"}
 	catalog := strings.Replace(serve(t, pages), "//", "//user:sesame@", 1) + "/?token=sesame"
-	assert.Contains(t, run("", "apps").stdout, "get them with: morphcheck pull-crds apps\n  1  example.com/v1/Widget\n")
+	assert.Contains(t, run("", "apps").stdout, "get them with: morphcheck pull apps\n  1  example.com/v1/Widget\n")
 
 	t.Chdir("apps")
 	out := run("", "pull-crds", "--catalog", catalog, "..")

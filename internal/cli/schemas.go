@@ -66,7 +66,7 @@ func (a *app) fieldCommand(command *cobra.Command, show func(explain.Field) erro
 
 func (a *app) completeField(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-	if len(args) > 0 || a.flags.applyConfig(command) != nil {
+	if len(args) > 0 || a.flags.applyConfig(command, nil) != nil {
 		return nil, directive
 	}
 	run, err := a.prepare(nil, true)

@@ -1,16 +1,16 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/source"
-	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // StdinName stands for standard input in results.
@@ -20,6 +20,8 @@ const StdinName = "<stdin>"
 type File struct {
 	// Name is the path as results show it, and Absolute is empty for a pipe.
 	Name, Absolute string
+	// Path is Absolute as the workspace has it, with the links among its folders followed.
+	Path string
 	// Relative is its path from the folder that the user gave, with slashes.
 	Relative string
 	// Named is set if the user gave the file itself, not a folder above it.
@@ -27,30 +29,27 @@ type File struct {
 	// Read returns its text, which may live in the buffer.
 	Read func(*yamljson.Buffer) ([]byte, error)
 
-	// Owner is the input that has claimed it.
-	Owner Input
-	// IsBuilt is set if its resources are made from other files, which their positions name.
-	IsBuilt bool
+	// IsClaimed is set once a renderer has made a unit of it.
+	IsClaimed bool
 	// Ignored says why it is set aside, as in "is excluded".
 	Ignored string
 }
 
-// IsUnclaimed reports whether no input has taken the file or set it aside.
-func (f *File) IsUnclaimed() bool { return f.Owner == nil && f.Ignored == "" }
+// IsUnclaimed reports whether no renderer has taken the file or set it aside.
+func (f *File) IsUnclaimed() bool { return !f.IsClaimed && f.Ignored == "" }
 
 // Files are the files of a run.
 type Files struct {
-	FS source.FS
-	// SetLater, if not nil, finds a patch that may give a resource a field after it has left these files.
-	SetLater func(resource *tree.Value, field diag.Path) (diag.Position, bool)
+	FS        source.FS
+	Workspace *workspace.Workspace
 
 	all     []*File
 	byPath  map[string]*File
-	exclude []Glob
+	exclude []workspace.Glob
 	notes   []string
-	// folders has each folder that was given, and that of each file that was.
-	folders       []string
-	showsAbsolute bool
+	// given has the paths that the user gave, and covered those of the files that they hold.
+	given   []string
+	covered map[string]*File
 }
 
 // Sorted returns the files by name.
@@ -59,7 +58,7 @@ func (f *Files) Sorted() []*File {
 	return f.all
 }
 
-// Unclaimed yields, by name, the files that no input has taken or set aside yet.
+// Unclaimed yields, by name, the files that no renderer has taken or set aside yet.
 func (f *Files) Unclaimed() iter.Seq[*File] {
 	return func(yield func(*File) bool) {
 		for _, file := range f.Sorted() {
@@ -73,16 +72,29 @@ func (f *Files) Unclaimed() iter.Seq[*File] {
 // At returns the file with an absolute path, or nil if it is not part of the run.
 func (f *Files) At(absolute string) *File { return f.byPath[absolute] }
 
-// Folders returns the folders that the user gave, and those of the files that the user gave, as absolute paths.
-func (f *Files) Folders() []string { return slices.Compact(slices.Sorted(slices.Values(f.folders))) }
+// Given returns the files and folders that the user gave, by their paths in the workspace.
+func (f *Files) Given() []string { return f.given }
 
-// ShowsAbsolute reports whether the user gave an absolute path, so that other files are shown by theirs too.
-func (f *Files) ShowsAbsolute() bool { return f.showsAbsolute }
+// Covers reports whether the paths that the user gave hold a file that is not excluded.
+func (f *Files) Covers(path string) bool {
+	if file := f.covered[path]; file != nil {
+		return file.Ignored != reasonExcluded
+	}
+	return slices.ContainsFunc(f.given, func(given string) bool { return source.IsWithin(path, given) }) && !f.Workspace.IsPulled(path) && !f.Excludes(path)
+}
+
+// SetAside keeps a file of the run from being checked by itself.
+func (f *Files) SetAside(path, reason string) {
+	if file := f.At(path); file != nil && file.IsUnclaimed() {
+		file.Ignored = reason
+	}
+}
 
 // IsPipe reports whether a path that the user gave could be read only once.
 func (f *Files) IsPipe(given string) bool { return f.At(given) != nil && f.At(given).Absolute == "" }
 
-// Add makes a file that another one refers to part of the run. It returns nil if that is excluded.
+// Add makes a file that another one refers to part of the run, though the paths do not cover it.
+// It returns nil if that is excluded.
 func (f *Files) Add(name, absolute string) *File {
 	if file := f.At(absolute); file != nil {
 		return file
@@ -103,7 +115,7 @@ func (f *Files) Excludes(absolute string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(f.exclude, func(glob Glob) bool { return glob.coversNamed(absolute) })
+	return slices.ContainsFunc(f.exclude, func(glob workspace.Glob) bool { return glob.CoversAbove(absolute) })
 }
 
 // Note adds a sentence to the summary of the run, once.
@@ -113,11 +125,11 @@ func (f *Files) Note(sentence string) {
 	}
 }
 
-// Notes returns what the inputs have noted.
+// Notes returns what the renderers have noted.
 func (f *Files) Notes() []string { return slices.Clone(f.notes) }
 
 func (f *Files) onPath(name, absolute, relative string) *File {
-	return &File{Name: name, Absolute: absolute, Relative: relative,
+	return &File{Name: name, Absolute: absolute, Path: f.Workspace.Canonical(absolute), Relative: relative,
 		Read: func(buffer *yamljson.Buffer) ([]byte, error) { return f.FS.ReadText(name, buffer) }}
 }
 
@@ -127,7 +139,10 @@ func (f *Files) add(file *File) *File {
 	if key == "" {
 		key = file.Name
 	}
-	earlier := f.byPath[key]
+	earlier := cmp.Or(f.byPath[key], f.byPath[file.Path])
+	if file.Path != "" {
+		defer func() { f.byPath[key], f.byPath[file.Path] = cmp.Or(earlier, file), cmp.Or(earlier, file) }()
+	}
 	if earlier == nil {
 		f.all, f.byPath[key] = append(f.all, file), file
 		return file

@@ -13,15 +13,19 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
-const reasonExcluded = "is excluded"
+const (
+	reasonExcluded  = "is excluded"
+	reasonIrregular = "is not a regular file"
+)
 
 // Search says where and for what Find looks.
 type Search struct {
-	FS      source.FS
-	Stdin   io.Reader
-	Exclude []Glob
+	Workspace *workspace.Workspace
+	Stdin     io.Reader
+	Exclude   []workspace.Glob
 	// Wants reports whether a file that is found in a folder is read, by its name.
 	Wants func(name string) bool
 	// AllowAbsent passes over a path that does not exist, as in an older revision.
@@ -31,13 +35,47 @@ type Search struct {
 // Find returns the files that some paths name or hold. A path is a file, a
 // folder, a pipe, "-" for standard input, or a pattern that no shell has expanded.
 func Find(paths []string, search Search) (*Files, error) {
-	files := &Files{FS: search.FS, byPath: map[string]*File{}, exclude: search.Exclude}
+	files := newFiles(search.Workspace, search.Exclude)
 	for _, given := range paths {
 		if err := files.expand(given, search); err != nil {
 			return nil, err
 		}
 	}
+	for _, file := range files.all {
+		if file.Path != "" {
+			files.covered[file.Path] = file
+			files.Workspace.NameAs(file.Path, file.Name, file.Named)
+		}
+	}
 	return files, nil
+}
+
+func newFiles(held *workspace.Workspace, exclude []workspace.Glob) *Files {
+	return &Files{FS: held.FS, Workspace: held, byPath: map[string]*File{}, covered: map[string]*File{}, exclude: exclude}
+}
+
+// Repository returns the files of the run anew, none of them claimed yet. With others,
+// it adds those of its repository that are wanted, as if the user had given the root too.
+func (f *Files) Repository(withOthers bool, wants func(path string) bool) *Files {
+	whole := newFiles(f.Workspace, f.exclude)
+	whole.given = append(slices.Clone(f.given), f.Workspace.Root)
+	for _, file := range f.all {
+		if file.Path == "" || f.covered[file.Path] != nil {
+			added := whole.add(&File{Name: file.Name, Absolute: file.Absolute, Path: file.Path, Relative: file.Relative, Named: file.Named, Read: file.Read})
+			if file.Ignored == reasonExcluded || file.Ignored == reasonIrregular {
+				added.Ignored = file.Ignored
+			}
+		}
+	}
+	if !withOthers {
+		return whole
+	}
+	for _, path := range f.Workspace.Listing() {
+		if whole.At(path) == nil && wants(path) && !whole.Excludes(path) && f.FS.IsFile(path) && f.Workspace.Confine(filepath.Dir(path), f.Workspace.Resolve(path)) == nil {
+			whole.add(whole.onPath(f.Workspace.Name(path), path, f.Workspace.Relative(path)))
+		}
+	}
+	return whole
 }
 
 // Unreadable is the error for a file that cannot be read.
@@ -58,18 +96,17 @@ func (f *Files) expand(given string, search Search) error {
 		return f.expandPattern(given, search, err)
 	}
 	absolute, err := filepath.Abs(given)
-	f.showsAbsolute = f.showsAbsolute || filepath.IsAbs(given)
 	switch {
 	case err != nil:
 		return err
-	case slices.ContainsFunc(f.exclude, func(glob Glob) bool { return glob.coversNamed(absolute) }):
-		f.add(&File{Name: given, Absolute: absolute, Ignored: reasonExcluded})
+	case slices.ContainsFunc(f.exclude, func(glob workspace.Glob) bool { return glob.CoversAbove(absolute) }):
+		f.add(&File{Name: given, Absolute: absolute, Path: f.Workspace.Canonical(absolute), Ignored: reasonExcluded})
 	case info.IsDir():
-		f.folders = append(f.folders, absolute)
+		f.given = append(f.given, f.Workspace.Resolve(absolute))
 		return f.walk(given, absolute, search.Wants)
 	case info.Mode().IsRegular():
 		file := f.onPath(given, absolute, filepath.Base(given))
-		file.Named, f.folders = true, append(f.folders, filepath.Dir(absolute))
+		file.Named, f.given = true, append(f.given, file.Path)
 		f.add(file)
 	default:
 		text, err := f.FS.ReadText(given, new(yamljson.Buffer))
@@ -114,8 +151,8 @@ func (f *Files) walk(root, absoluteRoot string, wants func(string) bool) error {
 		}
 		file := f.onPath(filepath.Join(root, relative), filepath.Join(absoluteRoot, relative), relative)
 		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-		case slices.ContainsFunc(f.exclude, func(glob Glob) bool { return glob.covers(file.Absolute) || glob.matches(relative) }):
+		case strings.HasPrefix(entry.Name(), "."), entry.IsDir() && f.Workspace.IsPulled(file.Path) && !f.Workspace.IsPulled(f.Workspace.Resolve(absoluteRoot)):
+		case slices.ContainsFunc(f.exclude, func(glob workspace.Glob) bool { return glob.Covers(file.Absolute) || glob.Matches(relative) }):
 			file.Ignored = reasonExcluded
 			f.add(file)
 		case err != nil:
@@ -142,7 +179,13 @@ func (f *Files) addEntry(file *File, entry fs.DirEntry) {
 		case errors.Is(err, fs.ErrNotExist):
 			file.Read = func(*yamljson.Buffer) ([]byte, error) { return nil, errDanglingLink }
 		case err == nil && !info.Mode().IsRegular():
-			file.Ignored = "is not a regular file"
+			file.Ignored = reasonIrregular
+		case err == nil:
+			if err := f.Workspace.Confine(filepath.Dir(file.Path), f.Workspace.Resolve(file.Path)); err != nil {
+				file.Read = func(*yamljson.Buffer) ([]byte, error) {
+					return nil, fmt.Errorf("it is a link to a file that is not read: %w", err)
+				}
+			}
 		}
 	}
 	f.add(file)

@@ -13,13 +13,14 @@ import (
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/testkit/testfiles"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 func TestAPipeIsReadOnlyIfItIsNamedAndADanglingLinkFails(t *testing.T) {
 	testfiles.InRepository(t, map[string]string{".hidden.yaml": "", "notes.txt": ""})
 	require.NoError(t, syscall.Mkfifo("pipe.yaml", 0o600))
 	require.NoError(t, os.Symlink("absent", "link.yaml"))
-	search := render.Search{Wants: yamljson.HasManifestExtension}
+	search := render.Search{Workspace: workspace.Open(workspace.Options{}), Wants: yamljson.HasManifestExtension}
 
 	files, err := render.Find([]string{"."}, search)
 	require.NoError(t, err)

@@ -1,133 +1,113 @@
-// Package render is the one interface between a check and what it reads.
+// Package render turns what a repository holds into the objects that would be sent.
 //
-// [Find] lists the files below some paths. Each [Input] in turn then claims
-// those that are its own, and later cuts them into batches of resources, which
-// package check judges on all cores. The packages below this one implement it
-// for plain YAML and JSON, Terraform, kustomize and Helm.
+// [Find] lists the files below some paths. Each [Renderer] in turn claims its own
+// among them, and returns [Unit]s: a file, a kustomization, a chart or a module, with its
+// settings. A Unit gives [Resource]s, and says which files it read. It never judges;
+// only Terraform's branches ask the judge, to learn which of them would fail.
+//
+// The packages below this one are the renderers: plain YAML and JSON, kustomize, Helm
+// and Terraform. Package deploy calls the same ones for Flux and Argo CD.
 package render
 
 import (
+	"bytes"
 	"slices"
+	"sync"
 
-	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
-	"github.com/morphcheck/morphcheck/internal/server/client"
-	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
-// An Input turns files of one sort into resources.
-type Input interface {
-	// Claim takes its files among the unclaimed ones, sets aside those that must
-	// not be read by themselves, and adds the CRDs that it finds to schemas. An
-	// error means that the check cannot run.
-	Claim(files *Files, schemas *load.Catalog) error
-	// Split submits the work on a file that it has claimed, in order. It may be
-	// called more than once. An error means that the file cannot be read.
-	Split(file *File, submit func(Batch)) error
+// CRDKind is the word by which a file shows that it may define a kind.
+const CRDKind = "CustomResourceDefinition"
+
+// A Renderer makes units of the files of one sort.
+type Renderer interface {
+	// Claim takes its files among the unclaimed ones, and sets aside those that must
+	// not be read by themselves. An error means that the check cannot run.
+	Claim(files *Files) ([]*Unit, error)
 }
 
-// A Batch is a share of a file's work. Batches run side by side.
+// A Unit is a path with the settings that it is rendered with. Its functions are safe
+// for concurrent use. Nothing is rendered before Split or CRDs is called.
+type Unit struct {
+	// File is the file itself, the kustomization, the chart's Chart.yaml, or that of the deployer.
+	File *File
+	// Folder is where the unit lies in the tree of folders. It is empty for a pipe.
+	Folder string
+	// IsBuilt is set if its resources are made from other files, which their positions name.
+	IsBuilt bool
+	// Reads are the paths of the files that go into it, if it is built.
+	Reads []string
+
+	// Split submits the work in order. It may be called more than once. An error
+	// means that the file cannot be read.
+	Split func(submit func(Batch)) error
+	// Mentions reports whether a word stands in what the unit is made of, which costs less than rendering it.
+	Mentions func(word string) bool
+	// CRDs returns the definitions that it holds, as objects or as files that have some.
+	CRDs func() ([]*tree.Value, []load.File)
+}
+
+// A Batch is a share of a unit's work. Batches run side by side.
 type Batch func() []Resource
 
-// Resource is an object to be judged, or a piece of input that should have been one.
-type Resource struct {
-	// Pos is where the object starts, or the block that makes it.
-	Pos tree.Pos
-	// Address is its address in Terraform, Template the Helm template that it was
-	// rendered from, and Root the folder of the kustomization that built it.
-	Address, Template, Root string
-
-	// Value is nil if nothing could be read.
-	Value *tree.Value
-	// Found is what reading has found.
-	Found diag.List
-	// Decide, if set, gives the verdict in place of one call of judge on Value.
-	Decide func(judge Judge) Verdict
-	// Spell, if set, words a diagnostic as the resource is written. It comes last, since filters and comments take the API's path.
-	Spell func(diag.Diagnostic) diag.Diagnostic
-	// WarnIfRepeated asks for a warning if an earlier resource of the file is the same object.
-	WarnIfRepeated bool
-	// IsPatch is set if Value holds only some fields of an object, and so stands for none.
-	IsPatch bool
-
-	// Lines is where comments are looked for. Excerpts is called only if there is
-	// something to show. Either may be nil, and so may the result of Excerpts.
-	Lines    *source.Lines
-	Excerpts func() *source.Lines
-}
-
-// A Judge gives the server's verdict on one value, under the flags of the run. It is safe for concurrent use.
-type Judge func(Request) Verdict
-
-// Request is what a client is about to send.
-type Request struct {
-	Value *tree.Value
-	// Old is the stored object, if the input knows it. Otherwise --base is asked.
-	Old *tree.Value
-	// Create is set if the object is certainly new, so that --base is not asked.
-	Create bool
-	// Found is what reading Value has found, which joins the verdict.
-	Found diag.List
-	// Client is nil for kubectl, which sends as --apply says.
-	Client *client.Client
-}
-
-// Verdict is the answer to a Request, before --ignore has dropped anything.
-type Verdict struct {
-	APIVersion, Kind string
-	// Value is what was judged, and Written what the request had, if that differs.
-	Value, Written *tree.Value
-	// Schema is nil if the value was not judged. Skip and Reason then say why.
-	Schema      *kinds.Handle
-	Skip        Skip
-	Reason      string
-	Diagnostics diag.List
-	// Old is the object that the value updates. AmbiguousBase is set if it was
-	// judged as new, since the base has different objects of its name.
-	Old           *tree.Value
-	AmbiguousBase bool
-	// Stored is what the server would store, if the run asks for that.
-	Stored *tree.Value
-}
-
-// Skip says why a resource was not judged.
-type Skip uint8
-
-// The causes. With an error among its diagnostics a resource is invalid, not skipped.
-const (
-	NotSkipped Skip = iota
-	// OnRequest is for a kind that matches --skip.
-	OnRequest
-	// NoSchema is for a custom kind that no source defines.
-	NoSchema
-	// Unknown is for an object of which too little is known offline.
-	Unknown
-	// NotForCluster is for the configuration of another tool, which is not counted.
-	NotForCluster
-	// NotBuilt is for a kustomization or a chart that needs what a check does not have.
-	NotBuilt
-)
-
-// Start returns the first place in a file.
-func Start(file string) tree.Pos { return tree.Pos{File: &file, Line: 1, Column: 1} }
-
-// Failure returns a resource that stands for one error.
-func Failure(code diag.Code, pos tree.Pos, message string) Resource {
-	return Resource{Pos: pos, Found: diag.List{{Severity: diag.Error, Code: code, Position: pos.Position(), Message: message}}}
-}
-
-// Moved returns a value that was read from made-up text, with each position mapped to a real one.
-func Moved(value *tree.Value, place func(tree.Pos) tree.Pos) *tree.Value {
-	return value.Rewrite(func(inner *tree.Value) *tree.Value {
-		if inner.Kind() == tree.Object {
-			fields := slices.Clone(inner.Fields())
-			for i := range fields {
-				fields[i].Pos = place(fields[i].Pos)
+// Built returns a unit that is rendered once, as a whole, from some files of a workspace.
+func Built(files *workspace.Workspace, file *File, folder string, reads []string, render Batch) *Unit {
+	render = sync.OnceValue(render)
+	unit := &Unit{File: file, Folder: folder, IsBuilt: true}
+	for _, path := range reads {
+		unit.Reads = append(unit.Reads, files.Origin(path))
+	}
+	unit.Split = func(submit func(Batch)) error {
+		submit(render)
+		return nil
+	}
+	unit.Mentions = func(word string) bool {
+		return slices.ContainsFunc(reads, func(path string) bool {
+			text, _ := files.Text(path) // a file that cannot be read fails when the unit is rendered
+			return bytes.Contains(text, []byte(word))
+		})
+	}
+	unit.CRDs = func() (crds []*tree.Value, _ []load.File) {
+		for _, resource := range render() {
+			if resource.Value.Get("kind").Text() == CRDKind && !resource.IsPatch {
+				crds = append(crds, resource.Value)
 			}
-			inner = inner.WithFields(fields)
 		}
-		return inner.At(place(inner.Pos()))
+		return crds, nil
+	}
+	return unit
+}
+
+// Then returns the unit with its resources passed through change, which gets a slice of its own.
+func (u *Unit) Then(change func([]Resource) []Resource) *Unit {
+	changed := Built(nil, u.File, u.Folder, nil, func() []Resource { return change(u.Resources()) })
+	changed.Reads, changed.Mentions = u.Reads, u.Mentions
+	return changed
+}
+
+// Joined returns one unit with the resources of several, in the place of the first.
+func Joined(units []*Unit) *Unit {
+	joined := Built(nil, units[0].File, units[0].Folder, nil, func() (resources []Resource) {
+		for _, unit := range units {
+			resources = append(resources, unit.Resources()...)
+		}
+		return resources
 	})
+	for _, unit := range units {
+		joined.Reads = append(joined.Reads, unit.Reads...)
+	}
+	joined.Mentions = func(word string) bool {
+		return slices.ContainsFunc(units, func(unit *Unit) bool { return unit.Mentions(word) })
+	}
+	return joined
+}
+
+// Resources renders the whole unit. A file that cannot be read has none.
+func (u *Unit) Resources() []Resource {
+	var resources []Resource
+	_ = u.Split(func(batch Batch) { resources = append(resources, batch()...) }) // it fails again when it is judged
+	return resources
 }

@@ -31,6 +31,10 @@ type FS struct {
 	mounted fs.FS
 	// root is the absolute folder, free of links, that mounted stands in for.
 	root string
+	// onDisk is a folder below root that is read from the disk all the same.
+	onDisk string
+	// overlay holds the files that come before both, by their canonical paths.
+	overlay map[string][]byte
 }
 
 // Mount returns the disk with tree in place of one folder, which need not exist.
@@ -46,29 +50,57 @@ func Mount(tree fs.FS, folder string) (FS, error) {
 	return FS{mounted: tree, root: root}, nil
 }
 
-// IsDisk reports whether nothing is mounted, so that another program sees the same files.
+// ExceptFor returns the file system with one folder read from the disk, as the cache
+// is whichever revision is checked.
+func (f FS) ExceptFor(folder string) FS {
+	f.onDisk = FS{}.canonical(folder)
+	return f
+}
+
+// IsDisk reports whether nothing is mounted.
 func (f FS) IsDisk() bool { return f.mounted == nil }
+
+// IsWithin reports whether a clean absolute path is a folder or lies below it.
+func IsWithin(path, folder string) bool {
+	below, found := strings.CutPrefix(path, folder)
+	return found && folder != "" && (below == "" || below[0] == filepath.Separator || folder[len(folder)-1] == filepath.Separator)
+}
 
 // route follows the links in a path, and calls onDisk or onMounted with the result.
 func route[T any](f FS, name string, onDisk func(string) (T, error), onMounted func(fs.FS, string) (T, error)) (result T, err error) {
 	if f.IsDisk() {
 		return onDisk(name)
 	}
-	if name, err = f.Resolve(name); err != nil {
+	if name, err = f.resolveStored(name); err != nil {
 		return result, err
 	}
 	return routeResolved(f, name, onDisk, onMounted)
 }
 
 func routeResolved[T any](f FS, absolute string, onDisk func(string) (T, error), onMounted func(fs.FS, string) (T, error)) (T, error) {
-	if inside, err := filepath.Rel(f.root, absolute); err == nil && filepath.IsLocal(inside) {
+	isOnDisk := IsWithin(absolute, f.onDisk) || absolute != f.root && IsWithin(f.onDisk, absolute) && !f.isMounted(absolute)
+	if inside, err := filepath.Rel(f.root, absolute); err == nil && filepath.IsLocal(inside) && !isOnDisk {
 		return onMounted(f.mounted, filepath.ToSlash(inside))
 	}
 	return onDisk(absolute)
 }
 
+func (f FS) isMounted(absolute string) bool {
+	inside, _ := filepath.Rel(f.root, absolute) // what is no valid name there does not exist
+	_, err := fs.Lstat(f.mounted, filepath.ToSlash(inside))
+	return err == nil
+}
+
 // Resolve returns the absolute path of an existing file, with every link followed.
 func (f FS) Resolve(name string) (string, error) {
+	resolved, err := f.resolveStored(name)
+	if err != nil && f.overlaid(name) != nil {
+		return f.canonical(name), nil
+	}
+	return resolved, err
+}
+
+func (f FS) resolveStored(name string) (string, error) {
 	absolute, err := filepath.Abs(name)
 	if err != nil {
 		return "", err
@@ -108,7 +140,15 @@ func (f FS) resolve(absolute string, links *int) (string, error) {
 }
 
 // Stat describes the file that a path leads to.
-func (f FS) Stat(name string) (fs.FileInfo, error) { return route(f, name, os.Stat, fs.Stat) }
+func (f FS) Stat(name string) (fs.FileInfo, error) {
+	info, err := route(f, name, os.Stat, fs.Stat)
+	if err != nil || !info.IsDir() {
+		if overlaid := f.overlaid(name); overlaid != nil {
+			return fs.Stat(overlaid, "file")
+		}
+	}
+	return info, err
+}
 
 // IsFile reports whether a path leads to a regular file.
 func (f FS) IsFile(name string) bool {
@@ -133,12 +173,19 @@ func (f FS) IsRepository(folder string) bool {
 
 // ReadDir lists a folder, sorted by name.
 func (f FS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return route(f, name, os.ReadDir, fs.ReadDir)
+	listing, err := route(f, name, os.ReadDir, fs.ReadDir)
+	if overlaid := f.overlaid(name); overlaid != nil {
+		return withOverlaid(listing, overlaid), nil
+	}
+	return listing, err
 }
 
 // Open opens any file. That waits for the writer of a named pipe, so it is only
 // for a path that the user gave.
 func (f FS) Open(name string) (fs.File, error) {
+	if overlaid := f.overlaid(name); overlaid != nil && f.IsFile(name) {
+		return overlaid.Open("file")
+	}
 	return route(f, name, func(name string) (fs.File, error) { return os.Open(name) }, fs.FS.Open)
 }
 

@@ -31,6 +31,8 @@ type Lines struct {
 	hidden map[fileLine]bool
 	// hiddenFiles have no line that may be shown.
 	hiddenFiles map[string]bool
+	// isSecret, if set, is asked before a line is shown.
+	isSecret func(diag.Position) bool
 }
 
 type fileLine struct {
@@ -42,6 +44,13 @@ type fileLine struct {
 // positions give them. Read returns nil for any other.
 func NewLines(read func(file string) []byte) *Lines {
 	return &Lines{read: func(file string) ([]byte, tree.Pos) { return read(file), tree.Pos{Line: 1, Column: 1} }}
+}
+
+// NewGuardedLines is NewLines, with no excerpt of a line for which isSecret is true.
+func NewGuardedLines(read func(file string) []byte, isSecret func(diag.Position) bool) *Lines {
+	lines := NewLines(read)
+	lines.isSecret = isSecret
+	return lines
 }
 
 // LinesAt returns the lines of a part of one file.
@@ -150,7 +159,7 @@ func (l *Lines) IsEncrypted(file string) bool {
 
 // Excerpt returns the text around a position, or nil if that may hold a secret.
 func (l *Lines) Excerpt(position diag.Position) *Excerpt {
-	if l == nil {
+	if l == nil || l.isSecret != nil && l.isSecret(position) {
 		return nil
 	}
 	l.mutex.Lock()

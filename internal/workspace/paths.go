@@ -1,5 +1,3 @@
-// Package workspace finds the files that belong to a repository as a whole, from
-// any folder in it, and writes the few that morphcheck keeps there.
 package workspace
 
 import (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/server/diff"
 )
 
@@ -16,6 +17,9 @@ import (
 type Side struct {
 	Root      string
 	Resources []check.Result
+	// Unseen stand for the objects that could not be rendered, and LeftOut has the reasons and errors that were told.
+	Unseen  []check.Result
+	LeftOut map[string]bool
 }
 
 // Difference is a resource that differs. Old is nil if it was added, and New if
@@ -25,22 +29,21 @@ type Difference struct {
 	Changes  []diff.Change
 }
 
-// identity is what makes two documents the same object to a cluster.
-type identity struct{ group, kind, namespace, name string }
-
-func identify(resource *check.Result) identity {
-	group, _ := kinds.SplitAPIVersion(resource.APIVersion)
-	id := identity{group, resource.Kind, resource.Namespace, resource.Name}
-	if kind := resource.Schema.Kind(); kind != nil && kind.Scope == kinds.ClusterScoped {
-		id.namespace = ""
+func identify(resource *check.Result) object.ID {
+	scope := kinds.UnknownScope
+	if kind := resource.Schema.Kind(); kind != nil {
+		scope = kind.Scope
 	}
-	return id
+	return object.NewID(resource.APIVersion, resource.Kind, resource.Namespace, resource.Name, scope)
 }
 
-// Sides returns the differences, sorted by kind, namespace and name, and the
+// Sides returns the differences, sorted by cluster, kind, namespace and name, and the
 // number of resources that have none.
 func Sides(before, after Side) (differences []Difference, unchanged int) {
 	for _, pair := range pairs(before, after) {
+		if pair.Old == nil && before.mayHold(pair.New) || pair.New == nil && after.mayHold(pair.Old) {
+			continue
+		}
 		if pair.Old != nil && pair.New != nil {
 			if pair.Changes = changes(pair.Old, pair.New); len(pair.Changes) == 0 {
 				unchanged++
@@ -51,29 +54,53 @@ func Sides(before, after Side) (differences []Difference, unchanged int) {
 	}
 	slices.SortStableFunc(differences, func(a, b Difference) int {
 		x, y := identify(cmp.Or(a.New, a.Old)), identify(cmp.Or(b.New, b.Old))
-		return cmp.Or(cmp.Compare(x.kind, y.kind), cmp.Compare(x.group, y.group), cmp.Compare(x.namespace, y.namespace), cmp.Compare(x.name, y.name))
+		return cmp.Or(cmp.Compare(cmp.Or(a.New, a.Old).Cluster, cmp.Or(b.New, b.Old).Cluster),
+			cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Group, y.Group), cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name))
 	})
 	return differences, unchanged
 }
 
-// pairs matches resources of one identity: first within files or roots of one name,
+// mayHold reports whether a resource's deployer was not rendered on this side, so that nothing says it was added or removed.
+func (s Side) mayHold(resource *check.Result) bool {
+	return resource.Deployer != "" && slices.ContainsFunc(s.Unseen, func(unseen check.Result) bool {
+		return unseen.Kind != "" && unseen.Deployer == resource.Deployer && unseen.Cluster == resource.Cluster
+	})
+}
+
+// sharedClusters returns the names that both sides have. An object of any other may have moved, as when a folder is renamed.
+func sharedClusters(before, after Side) map[string]bool {
+	isOld, isShared := map[string]bool{}, map[string]bool{}
+	for _, resource := range before.Resources {
+		isOld[resource.Cluster] = true
+	}
+	for _, resource := range after.Resources {
+		isShared[resource.Cluster] = isOld[resource.Cluster]
+	}
+	return isShared
+}
+
+// pairs matches resources of one cluster and identity: first within files or roots of one name,
 // then in order. A generated name may differ in its hash, where no name is the same.
 func pairs(before, after Side) []Difference {
 	type slot struct {
-		identity
-		place string
+		object.ID
+		cluster, place string
 	}
 	all := make([]Difference, len(after.Resources))
+	isShared := sharedClusters(before, after)
 	taken := make([]bool, len(before.Resources))
 	for _, by := range [...]struct{ place, hash bool }{{true, true}, {true, false}, {false, true}, {false, false}} {
 		slotOf := func(side Side, i int) slot {
 			resource := &side.Resources[i]
-			s := slot{identity: identify(resource)}
+			s := slot{ID: identify(resource)}
+			if isShared[resource.Cluster] {
+				s.cluster = resource.Cluster
+			}
 			if by.place {
 				s.place, _ = filepath.Rel(side.Root, cmp.Or(resource.Root, resource.File))
 			}
 			if !by.hash {
-				s.name = resource.StableName()
+				s.Name = resource.StableName()
 			}
 			return s
 		}

@@ -71,6 +71,12 @@ func (d Difference) heading() string {
 	if resource.Root != "" {
 		place += ", built in " + resource.Root
 	}
+	if resource.Deployer != "" {
+		place += ", by the " + resource.Deployer
+	}
+	if resource.Cluster != "" {
+		place += ", in the cluster " + resource.Cluster
+	}
 	return fmt.Sprintf("%s %s (%s)", resource.Kind, strings.TrimPrefix(resource.Namespace+"/"+resource.Name, "/"), place)
 }
 
@@ -104,9 +110,11 @@ func valueTexts(change diff.Change) (string, string) {
 }
 
 type jsonPlace struct {
-	File string `json:"file"`
-	Line int    `json:"line"`
-	Root string `json:"root,omitempty"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Root     string `json:"root,omitempty"`
+	Cluster  string `json:"cluster,omitempty"`
+	Deployer string `json:"deployer,omitempty"`
 }
 
 type jsonChange struct {
@@ -132,7 +140,7 @@ func placeOf(resource *check.Result) *jsonPlace {
 	if resource == nil {
 		return nil
 	}
-	return &jsonPlace{resource.File, resource.Line, resource.Root}
+	return &jsonPlace{resource.File, resource.Line, resource.Root, resource.Cluster, resource.Deployer}
 }
 
 // WriteJSON writes the differences as one object.

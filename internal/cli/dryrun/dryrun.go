@@ -38,11 +38,11 @@ func NewWriter(format string, out io.Writer) (*Writer, error) {
 	case "json":
 		return &Writer{list: report.NewJSONList(out, `{"apiVersion":"v1","kind":"List","items":[`)}, nil
 	}
-	return nil, fmt.Errorf("no output format %q for dry-run: choose yaml or json", format)
+	return nil, fmt.Errorf("no output format %q for this command: choose yaml or json", format)
 }
 
-// Write writes one object. Its schema may be nil.
-func (w *Writer) Write(object *tree.Value, schema *kinds.Node) error {
+// Write writes one object. Its schema may be nil. In YAML, a comment above it gives its origin, if it has one.
+func (w *Writer) Write(object *tree.Value, schema *kinds.Node, origin string) error {
 	object = source.Censor(object, schema).Rewrite(func(part *tree.Value) *tree.Value {
 		switch kind := part.Kind(); {
 		case kind == tree.Unknown:
@@ -57,6 +57,9 @@ func (w *Writer) Write(object *tree.Value, schema *kinds.Node) error {
 		return nil
 	}
 	var text bytes.Buffer
+	if origin != "" {
+		fmt.Fprintln(&text, "#", report.Printable(origin))
+	}
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()

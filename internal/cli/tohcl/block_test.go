@@ -13,7 +13,7 @@ import (
 )
 
 func results(t *testing.T, path string) (all []check.Result) {
-	run, err := check.Prepare([]string{path}, check.Options{})
+	run, err := check.Prepare(t.Context(), []string{path}, check.Options{})
 	require.NoError(t, err)
 	_, err = run.Each(func(result check.Result) { all = append(all, result) })
 	require.NoError(t, err)

@@ -3,7 +3,6 @@ package helm_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -40,10 +39,7 @@ spec:
 
 func findings(t *testing.T, options check.Options, paths ...string) (found []string, summary check.Summary) {
 	t.Helper()
-	if _, err := exec.LookPath("helm"); err != nil && options.Helm {
-		t.Skip("helm is not installed")
-	}
-	run, err := check.Prepare(paths, options)
+	run, err := check.Prepare(t.Context(), paths, options)
 	require.NoError(t, err)
 	summary, err = run.Report(nil, func(result check.Result) {
 		for _, d := range result.Diagnostics {
@@ -54,7 +50,7 @@ func findings(t *testing.T, options check.Options, paths ...string) (found []str
 	return found, summary
 }
 
-func TestFindingsNameTheLineOfTheTemplate(t *testing.T) {
+func TestFindingsStandAtTheValues(t *testing.T) {
 	testfiles.InRepository(t, map[string]string{"shop/Chart.yaml": chart + "shop", "shop/values.yaml": values, "shop/templates/pod.yaml": pod,
 		"shop/charts/db/Chart.yaml": chart + "db", "shop/charts/db/templates/map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: {{ .Values.a | default \"x\" }} }\n",
 		"bad.yaml": "labels: {e: 'f g'}\nrestart: never\ncontainers: [{name: a, port: 1}, {name: b, port: 0}]\ndb: {a: 1}\n"})
@@ -70,9 +66,7 @@ func TestFindingsNameTheLineOfTheTemplate(t *testing.T) {
 	require.NoError(t, err)
 	for _, files := range []source.FS{{}, mounted} {
 		found, _ = findings(t, check.Options{Helm: true, Values: []string{"bad.yaml"}, FS: files}, "shop/templates/pod.yaml")
-		require.Len(t, found, 4)
-		assert.Regexp(t, "^type shop/charts/db/templates/map.yaml:4 value shop/templates/pod.yaml:7 [a-z]+ shop/templates/pod.yaml:14 value shop/templates/pod.yaml:16$",
-			fmt.Sprint(found[0], " ", found[1], " ", found[2], " ", found[3]))
+		assert.Equal(t, []string{"type bad.yaml:4", "value bad.yaml:1", "required bad.yaml:3", "value bad.yaml:2"}, found)
 	}
 }
 
@@ -80,13 +74,9 @@ func TestAChartThatDoesNotRender(t *testing.T) {
 	testfiles.InRepository(t, map[string]string{
 		"broken/Chart.yaml": chart + "other", "broken/templates/a.yaml": "a: 1\nb: {{ .Values.x.y }}\n",
 		"library/Chart.yaml": chart + "library\ntype: library",
-		"needy/Chart.yaml":   chart + "needy\ndependencies: [{name: db, version: 1.0.0}]",
+		"needy/Chart.yaml":   chart + "needy\ndependencies: [{name: db, version: 1.0.0, repository: 'https://charts.example.com'}]",
 	})
 	found, summary := findings(t, check.Options{Helm: true}, ".")
 	assert.Equal(t, []string{"helm broken/templates/a.yaml:2"}, found)
 	assert.Equal(t, []int{0, 1, 1}, []int{summary.Valid, summary.Invalid, summary.Skipped})
-
-	t.Setenv("PATH", "")
-	_, err := check.Prepare([]string{"."}, check.Options{Helm: true})
-	assert.ErrorContains(t, err, "not on the PATH")
 }

@@ -77,6 +77,9 @@ func (a *aligner) object(value, source *tree.Value, pos tree.Pos) *tree.Value {
 	if source == nil && len(fields) > 0 {
 		pos = fields[0].Pos
 	}
+	if source.IsOpen() {
+		return tree.NewObject(fields, pos).AsOpen()
+	}
 	return tree.NewObject(fields, pos)
 }
 

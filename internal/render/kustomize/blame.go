@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -22,9 +23,12 @@ type step struct {
 
 // blame gives a build's error a place, which kustomize does not tell. It looks
 // for the fewest steps with which the build fails in the same way.
-func (r *root) blame(p *project, failure error) diag.Diagnostic {
+func (r *root) blame(failure error) (diag.Diagnostic, step) {
 	var steps []step
 	for _, u := range r.uses {
+		if r.omitted[u.entry] {
+			continue
+		}
 		steps = append(steps, step{u, 0})
 		for i := 1; u.body != nil && i < len(u.body.read().parts); i++ {
 			steps = append(steps, step{u, i})
@@ -32,7 +36,7 @@ func (r *root) blame(p *project, failure error) diag.Diagnostic {
 	}
 	cause := r.causeOf(failure)
 	count := sort.Search(len(steps), func(count int) bool {
-		_, err := r.run(p, r.firstSteps(steps[count:]))
+		_, err := r.run(r.firstSteps(steps[count:]))
 		return err != nil && r.causeOf(err) == cause
 	})
 	found, culprit := fault(r.value.Pos(), cause), step{use: use{entry: &entry{}, by: r.kustomization}}
@@ -44,17 +48,13 @@ func (r *root) blame(p *project, failure error) diag.Diagnostic {
 		guilty := culprit.body.read().parts[culprit.part]
 		found.Position = guilty.value.Locate(diag.Path{diag.Key("metadata"), diag.Key("name")}, false).Position()
 		if i := slices.IndexFunc(guilty.warnings, func(d diag.Diagnostic) bool { return d.Code == diag.CodeDuplicateKey }); i >= 0 && culprit.role == resourceRole {
-			return *fault(positionOf(guilty.warnings[i]), "this key is repeated, which kustomize refuses")
+			return *fault(render.PosOf(guilty.warnings[i].Position), "this key is repeated, which kustomize refuses"), culprit
 		}
 	}
 	if r.mayShowSecret(cause, culprit) {
 		found.Message, found.Help = "kustomize fails here, with a message that may show a secret", "to see it, run: kustomize build "+r.name
 	}
-	return *found
-}
-
-func positionOf(found diag.Diagnostic) tree.Pos {
-	return tree.Pos{File: &found.Position.File, Line: int32(found.Position.Line), Column: int32(found.Position.Column)}
+	return *found, culprit
 }
 
 // firstSteps returns the texts of a build that leaves out its last steps.
@@ -64,7 +64,7 @@ func (r *root) firstSteps(omitted []step) map[string][]byte {
 		kept[s.entry] = s.part
 	}
 	for _, k := range r.all {
-		texts[k.file.path] = k.rewritten(func(e *entry) *tree.Value {
+		texts[k.file.path] = r.rewritten(k, func(e *entry) *tree.Value {
 			switch count, isCut := kept[e]; {
 			case !isCut:
 			case count == 0:
@@ -111,7 +111,7 @@ func (r *root) causeOf(err error) string {
 // whole patches, objects and values.
 func (r *root) mayShowSecret(message string, culprit step) bool {
 	const shortestSecret = 4
-	if culprit.key == "secretGenerator" || culprit.value.Dig("target", "kind").Text() == "Secret" || culprit.body != nil && source.LooksSecret(culprit.body.read().text) {
+	if culprit.key == "secretGenerator" || culprit.value.IsSensitive() || culprit.value.Dig("target", "kind").Text() == "Secret" || culprit.body != nil && source.LooksSecret(culprit.body.read().text) {
 		return true
 	}
 	shows := false

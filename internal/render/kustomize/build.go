@@ -1,8 +1,10 @@
 package kustomize
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -12,28 +14,60 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // built is a resource as JSON, which takes far less memory than a tree while it waits to be judged.
-type built struct {
-	text  []byte
-	isCRD bool
-}
+type built []byte
+
+// mostOmissions bounds the search for the steps that hang on what a partial build lacks.
+const mostOmissions = 100
 
 // build runs kustomize, or finds out why that fails.
-func (r *root) build(p *project) {
-	if r.readBodies(); !r.isBuilt() {
+func (r *root) build() {
+	for _, k := range r.all {
+		if len(k.outside) > 0 && !r.asFlux && !r.project.loadsAnyFile(k.folder) {
+			r.faults = append(r.faults, k.outside...)
+		}
+		if charts := k.value.Get("helmCharts"); r.asFlux && charts.Len() > 0 {
+			r.faults = append(r.faults, *fault(charts.Pos(), "Flux builds no helmCharts; use a HelmRelease"))
+		}
+	}
+	if r.readBodies(); len(r.faults) > 0 || r.isComponent() {
 		return
 	}
-	var err error
-	if r.built, err = r.run(p, r.withMarks()); err == nil {
-		return
+	for _, u := range r.uses {
+		if u.needs.skip != render.NotSkipped {
+			r.omitted[u.entry] = true
+		}
 	}
-	// The error of a build without marks is the one that kustomize itself would give, if any.
-	if r.built, err = r.run(p, r.firstSteps(nil)); err != nil {
-		r.faults = append(r.faults, r.blame(p, err))
+	for {
+		var err error
+		if r.built, err = r.run(r.withMarks()); err == nil {
+			return
+		}
+		// The error of a build without marks is the one that kustomize itself would give, if any.
+		if r.built, err = r.run(r.firstSteps(nil)); err == nil {
+			return
+		}
+		found, culprit := r.blame(err)
+		if !r.isPartial() || culprit.value == nil || culprit.role == resourceRole || len(r.omitted) > mostOmissions {
+			r.faults = append(r.faults, found)
+			return
+		}
+		r.omitted[culprit.entry] = true // such as a patch of a resource that is not pulled
 	}
+}
+
+// isPartial reports whether the build goes without an entry, or without some of a chart's objects.
+func (r *root) isPartial() bool {
+	return len(r.omitted) > 0 || slices.ContainsFunc(r.uses, func(u use) bool {
+		return u.chart != nil && slices.ContainsFunc(u.body.read().passed, func(passed render.Resource) bool {
+			return passed.Value == nil && (passed.Skip != render.NotSkipped || passed.Found.HasErrors())
+		})
+	})
 }
 
 // withMarks returns the texts that stand in for files, by path.
@@ -50,7 +84,7 @@ func (r *root) withMarks() map[string][]byte {
 		}
 	}
 	for _, k := range r.all {
-		texts[k.file.path] = k.rewritten(func(e *entry) *tree.Value {
+		texts[k.file.path] = r.rewritten(k, func(e *entry) *tree.Value {
 			if e.role == generatorRole {
 				options := e.value.Get("options")
 				return e.value.With("options", options.With("annotations", options.Get("annotations").With(e.mark, tree.NewString("", tree.Pos{}))))
@@ -74,24 +108,65 @@ func (e *entry) withInline(text []byte) *tree.Value {
 
 // rewritten returns the kustomization with each entry changed, or left out if change returns nil.
 // Kustomize only ever gets this text, so it cannot find an address in it that we have not seen.
-func (k *kustomization) rewritten(change func(*entry) *tree.Value) []byte {
+func (r *root) rewritten(k *kustomization, change func(*entry) *tree.Value) []byte {
 	items := map[string][]*tree.Value{}
 	for _, e := range k.entries {
+		if r.omitted[e] {
+			continue
+		}
 		if changed := change(e); changed != nil {
 			items[e.key] = append(items[e.key], changed)
 		}
 	}
-	value := k.value
+	value := k.value.Without("helmCharts", "helmGlobals", "helmChartInflationGenerator")
+	if value.Dig("openapi", "path") != nil && r.omitted[k.entries[0]] {
+		value = value.Without("openapi")
+	}
 	for _, list := range lists {
 		if value.Get(list.key) != nil || list.key == "resources" { // which keeps it from being empty
 			value = value.With(list.key, tree.NewList(items[list.key], tree.Pos{}))
 		}
 	}
-	return asJSON(value)
+	return asJSON(value.Rewrite(func(part *tree.Value) *tree.Value {
+		if relative, err := filepath.Rel(k.folder, k.pulled[part]); k.pulled[part] != "" && err == nil {
+			return tree.NewString(relative, tree.Pos{})
+		}
+		return part
+	}))
 }
 
+// buildKey is that of a build in the memo: the digest of all that kustomize may read.
+type buildKey [sha256.Size]byte
+
 // run builds the root from its files, with texts in place of some.
-func (r *root) run(p *project, texts map[string][]byte) (resources []built, err error) {
+func (r *root) run(texts map[string][]byte) ([]built, error) {
+	files := buildFS{filesys.MakeEmptyDirInMemory(), r.project.workspace, map[string]bool{}, texts}
+	for _, k := range r.all {
+		files.folders[k.folder] = true
+	}
+	for _, u := range r.uses {
+		files.add(u.body)
+		for _, read := range u.inputs {
+			files.add(read.file)
+		}
+	}
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%q", r.folder)
+	for _, path := range slices.Sorted(maps.Keys(texts)) {
+		fmt.Fprintf(digest, "%q %d %s", path, len(texts[path]), texts[path])
+	}
+	type outcome struct {
+		resources []built
+		err       error
+	}
+	done := workspace.Remember(r.project.workspace.Memo, buildKey(digest.Sum(nil)), func() (o outcome) {
+		o.resources, o.err = r.kustomize(files)
+		return o
+	})
+	return done.resources, done.err
+}
+
+func (r *root) kustomize(files buildFS) (resources []built, err error) {
 	defer r.lockSchema()()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -100,7 +175,7 @@ func (r *root) run(p *project, texts map[string][]byte) (resources []built, err 
 	}()
 	options := krusty.MakeDefaultOptions() // with no plugin and no Helm
 	options.LoadRestrictions = types.LoadRestrictionsNone
-	output, err := krusty.MakeKustomizer(options).Run(buildFS{filesys.MakeEmptyDirInMemory(), p, texts}, r.folder)
+	output, err := krusty.MakeKustomizer(options).Run(files, r.folder)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +184,7 @@ func (r *root) run(p *project, texts map[string][]byte) (resources []built, err 
 		if err != nil {
 			return nil, err
 		}
-		resources = append(resources, built{text, resource.GetKind() == "CustomResourceDefinition"})
+		resources = append(resources, text)
 	}
 	return resources, nil
 }
@@ -141,40 +216,35 @@ func (r *root) lockSchema() (unlock func()) {
 	return schema.RUnlock
 }
 
-// buildFS gives kustomize the files that the project has looked up, and no others.
+// buildFS gives kustomize the files that the root lists, and no others.
 // What it embeds answers the calls that a build does not make.
 type buildFS struct {
 	filesys.FileSystem
-	project *project
-	texts   map[string][]byte
+	workspace *workspace.Workspace
+	folders   map[string]bool
+	texts     map[string][]byte
+}
+
+func (b buildFS) add(f *file) {
+	if f == nil || f.path == "" || b.texts[f.path] != nil {
+		return
+	}
+	if text, err := f.bytes(); err == nil {
+		b.texts[f.path] = text
+	}
 }
 
 func (b buildFS) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
-	resolved, err := b.resolve(path)
-	if err != nil || b.project.kustomizations[resolved] != nil || b.project.fs.IsDir(resolved) {
-		return filesys.ConfirmedDir(resolved), "", err
+	resolved := b.workspace.Resolve(path)
+	if b.folders[resolved] || b.workspace.FS.IsDir(resolved) {
+		return filesys.ConfirmedDir(resolved), "", nil
 	}
 	return filesys.ConfirmedDir(filepath.Dir(resolved)), filepath.Base(resolved), nil
 }
 
-func (b buildFS) resolve(path string) (string, error) {
-	if resolved, known := b.project.resolved[path]; known {
-		return resolved, nil
-	}
-	return b.project.fs.Resolve(path)
-}
-
 func (b buildFS) ReadFile(path string) ([]byte, error) {
-	folder, err := b.resolve(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	path = filepath.Join(folder, filepath.Base(path))
-	if text, found := b.texts[path]; found {
+	if text, found := b.texts[b.workspace.Canonical(path)]; found {
 		return text, nil
-	}
-	if f := b.project.files[path]; f != nil {
-		return f.bytes()
 	}
 	return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 }

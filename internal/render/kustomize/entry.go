@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/morphcheck/morphcheck/internal/cache"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -52,6 +54,21 @@ type entry struct {
 	inputs []namedFile
 	// mark is set on a generator.
 	mark string
+	// chart is the unit that its body is rendered by.
+	chart *render.Unit
+	// needs is set if a check lacks something for it, and isPulled if it is read from the cache.
+	needs    need
+	isPulled bool
+}
+
+// A need is why an entry is left out of a build.
+type need struct {
+	skip   render.Skip
+	reason string
+}
+
+func notBuilt(what string) need {
+	return need{render.NotBuilt, "not built, since it needs " + what + "; to check it, pipe in the output of kustomize build"}
 }
 
 type namedFile struct {
@@ -59,15 +76,19 @@ type namedFile struct {
 	*file
 }
 
-func (e *entry) files() []*file {
-	var all []*file
-	if e.body != nil && e.body.path != "" {
-		all = append(all, e.body)
+// reads returns the paths of the files that the entry itself names.
+func (e *entry) reads() []string {
+	var paths []string
+	if e.body != nil {
+		paths = e.body.paths()
 	}
 	for _, read := range e.inputs {
-		all = append(all, read.file)
+		paths = append(paths, read.paths()...)
 	}
-	return all
+	if e.chart != nil {
+		paths = append(paths, e.chart.Reads...)
+	}
+	return paths
 }
 
 // remote matches all that kustomize would fetch or clone.
@@ -76,10 +97,7 @@ var remote = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // list looks up all that a kustomization names.
-func (p *project) list(k *kustomization) {
-	if k.value.Get("helmCharts").Len()+k.value.Get("helmChartInflationGenerator").Len() > 0 {
-		k.needs = "a Helm chart"
-	}
+func (p *Project) list(k *kustomization) {
 	if path := k.value.Dig("openapi", "path"); path != nil {
 		k.entries = append(k.entries, &entry{role: settingRole, value: path})
 		p.addInput(k, k.entries[0], path, path.Text())
@@ -90,46 +108,63 @@ func (p *project) list(k *kustomization) {
 			k.entries = append(k.entries, e)
 			p.lookUp(k, e)
 		}
+		if list.key == "bases" {
+			p.listCharts(k)
+		}
 	}
 }
 
-func (p *project) lookUp(k *kustomization, e *entry) {
+func (p *Project) lookUp(k *kustomization, e *entry) {
 	text := e.value.Text()
 	isInline := (strings.Contains(text, "\n") || strings.HasPrefix(text, "{")) && !remote().MatchString(text)
 	switch {
 	case e.role == generatorRole:
-		e.mark = p.newMark()
-		p.addInputs(k, e, e.value)
+		e.mark = markOf(k.folder, len(k.entries))
+		p.addInputs(k, e, e.value, e.key == "secretGenerator")
 	case e.role == settingRole && text != "":
 		p.addInput(k, e, e.value, text)
 	case e.role == settingRole:
-		p.addInputs(k, e, e.value)
+		p.addInputs(k, e, e.value, false)
 	case isInline && (e.role == patchRole || e.role == pluginRole):
-		e.body = p.inline(k.file, e.value)
+		e.body = p.inline(k, e.value)
 	case e.role != patchRole:
 		p.addFileOrFolder(k, e)
 	case e.value.Kind() != tree.Object:
-		e.body = p.listedFile(k, e.value, text, "patch")
+		e.body = p.listedFile(k, e, e.value, text)
 	case e.value.Get("path") != nil:
-		e.body = p.listedFile(k, e.value.Get("path"), e.value.Get("path").Text(), "patch")
+		e.body = p.listedFile(k, e, e.value.Get("path"), e.value.Get("path").Text())
 	case e.value.Get("patch") != nil:
-		e.body = p.inline(k.file, e.value.Get("patch"))
+		e.body = p.inline(k, e.value.Get("patch"))
 	}
 	if e.role == pluginRole {
 		p.addPlugins(k, e, e, map[*kustomization]bool{})
 	}
 }
 
-func (p *project) addFileOrFolder(k *kustomization, e *entry) {
+func (p *Project) addFileOrFolder(k *kustomization, e *entry) {
 	name := e.value.Text()
 	path := join(k.folder, name)
-	if !p.fs.IsDir(path) || name == "" || remote().MatchString(name) {
-		if e.body = p.listedFile(k, e.value, name, "base"); e.body != nil && e.role == componentRole {
+	if want, below, isRemote := cache.KustomizeResource(name); remote().MatchString(name) {
+		if !isRemote {
+			e.needs = notBuilt("the remote base " + cache.ShownURL(name))
+			return
+		}
+		if path = p.pulledPath(k, e, e.value, want, below); path == "" {
+			return
+		}
+		name = cache.ShownURL(name)
+	}
+	if !p.workspace.FS.IsDir(path) || name == "" {
+		if e.body = p.fileAt(k, e.value, name, path); e.body != nil && e.role == componentRole {
 			k.refuse(e.value.Pos(), tree.Quote(name)+" is a file, but a component is a folder", "")
 		}
 		return
 	}
-	switch e.child = p.kustomizationIn(p.resolve(path)); {
+	if err := p.confine(k, e.value, path); err != nil {
+		k.refuse(e.value.Pos(), tree.Quote(name)+" "+strings.TrimPrefix(err.Error(), "it "), "")
+		return
+	}
+	switch e.child = p.kustomizationIn(p.workspace.Resolve(path)); {
 	case e.child == nil:
 		k.refuse(e.value.Pos(), "the folder "+tree.Quote(name)+" has no kustomization", "list its files, or give it a kustomization.yaml")
 	case e.child.isComponent() && e.role != componentRole:
@@ -140,41 +175,44 @@ func (p *project) addFileOrFolder(k *kustomization, e *entry) {
 }
 
 // addPlugins looks at the plugins that from configures, for an entry of k.
-func (p *project) addPlugins(k *kustomization, e, from *entry, seen map[*kustomization]bool) {
+func (p *Project) addPlugins(k *kustomization, e, from *entry, seen map[*kustomization]bool) {
 	if child := from.child; child != nil && !seen[child] {
 		seen[child] = true
 		if child.value.Without("apiVersion", "kind", "metadata", "resources", "bases").Len() > 0 {
-			k.needs = cmp.Or(k.needs, "plugins that another kustomization rewrites")
+			e.needs = cmp.Or(e.needs, notBuilt("plugins that another kustomization rewrites"))
 		}
 		for _, inner := range child.entries {
 			p.addPlugins(k, e, inner, seen)
 		}
 	}
-	if from.body == nil {
+	if e.needs = cmp.Or(e.needs, from.needs); from.body == nil {
 		return
 	}
 	for _, config := range from.body.read().parts {
 		switch kind := config.value.Get("kind").Text(); {
 		case kind == "HelmChartInflationGenerator":
-			k.needs = cmp.Or(k.needs, "a Helm chart")
+			e.needs = cmp.Or(e.needs, notBuilt("a HelmChartInflationGenerator, which helmCharts replaces"))
 		case config.value.Get("apiVersion").Text() != "builtin" && kind != "":
-			k.needs = cmp.Or(k.needs, "the plugin "+tree.Quote(kind))
+			e.needs = cmp.Or(e.needs, notBuilt("the plugin "+tree.Quote(kind)))
 		case kind != "":
-			p.addInputs(k, e, config.value)
+			p.addInputs(k, e, config.value, kind == "SecretGenerator")
 		}
 	}
 }
 
 // addInputs finds the files that a generator, a replacement or one of kustomize's own plugins reads.
-func (p *project) addInputs(k *kustomization, e *entry, config *tree.Value) {
+func (p *Project) addInputs(k *kustomization, e *entry, config *tree.Value, isSecret bool) {
 	for _, field := range config.Fields() {
 		is := func(keys ...string) bool {
 			return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, field.Key) })
 		}
 		for _, item := range append([]*tree.Value{field.Value}, field.Value.Items()...) {
+			if isSecret && !p.workspace.FS.IsFile(join(k.folder, item.Text()[strings.IndexByte(item.Text(), '=')+1:])) && !remote().MatchString(item.Text()) {
+				item = item.AsSensitive() // it may be a literal in the wrong list
+			}
 			switch name := item.Text(); {
 			case is("replacements"):
-				p.addInputs(k, e, item)
+				p.addInputs(k, e, item, isSecret)
 			case name == "":
 			case is("files"):
 				p.addInput(k, e, item, name[strings.IndexByte(name, '=')+1:])
@@ -185,50 +223,91 @@ func (p *project) addInputs(k *kustomization, e *entry, config *tree.Value) {
 	}
 }
 
-func (p *project) addInput(k *kustomization, e *entry, written *tree.Value, name string) {
-	if f := p.listedFile(k, written, name, "file"); f != nil {
+func (p *Project) addInput(k *kustomization, e *entry, written *tree.Value, name string) {
+	if f := p.listedFile(k, e, written, name); f != nil {
 		e.inputs = append(e.inputs, namedFile{written, f})
 	}
 }
 
-// listedFile returns the file of a name, or records in k why there is none.
-func (p *project) listedFile(k *kustomization, written *tree.Value, name, noun string) *file {
-	if remote().MatchString(name) {
-		k.needs = cmp.Or(k.needs, "the remote "+noun+" "+withoutCredentials(name))
+// listedFile returns the file of a name, or records why there is none.
+func (p *Project) listedFile(k *kustomization, e *entry, written *tree.Value, name string) *file {
+	path := join(k.folder, name)
+	switch isRemote := remote().MatchString(name); {
+	case isRemote && (e.role == pluginRole || !strings.HasPrefix(name, "http") || written.Text() != name):
+		e.needs = cmp.Or(e.needs, notBuilt("the remote file "+cache.ShownURL(name)))
 		return nil
+	case isRemote:
+		if path = p.pulledPath(k, e, written, cache.Want{Kind: cache.File, URL: name}, ""); path == "" {
+			return nil
+		}
 	}
+	return p.fileAt(k, written, name, path)
+}
+
+// pulledPath returns where the cache has something remote, or "".
+func (p *Project) pulledPath(k *kustomization, e *entry, written *tree.Value, want cache.Want, below string) string {
+	if render.HasStandIn(written.Text()) {
+		e.needs = need{render.Unknown, "not built, since its address is not known offline"}
+		return ""
+	}
+	pulled, err := p.workspace.Cache.Lookup(want)
+	if err != nil {
+		e.needs = need{render.NotPulled, render.NotPulledReason(want, err)}
+		return ""
+	}
+	path := pulled.Path
+	if pulled.IsFolder {
+		path = filepath.Join(path, filepath.Join(string(filepath.Separator), below))
+	}
+	if k.pulled == nil {
+		k.pulled = map[*tree.Value]string{}
+	}
+	k.pulled[written], e.isPulled = path, true
+	return path
+}
+
+// confine refuses a path that leads into .git, or out of the repository that holds the kustomization.
+func (p *Project) confine(k *kustomization, written *tree.Value, path string) error {
+	folder := k.folder
+	if k.pulled[written] != "" {
+		folder = path
+	}
+	return p.workspace.Confine(folder, p.workspace.Resolve(path))
+}
+
+func (p *Project) fileAt(k *kustomization, written *tree.Value, name, path string) *file {
 	if written.Kind() != tree.String {
 		return nil // reading the kustomization has reported it
 	}
-	path := join(k.folder, name)
-	switch info, err := p.fs.Stat(path); {
+	shown := tree.Quote(name)
+	if written.IsSensitive() {
+		shown = "the file of this entry"
+	}
+	outside := p.confine(k, written, path)
+	switch info, err := p.workspace.FS.Stat(path); {
+	case outside != nil:
+		k.refuse(written.Pos(), shown+" "+strings.TrimPrefix(outside.Error(), "it "), "")
 	case errors.Is(err, fs.ErrNotExist):
-		k.refuse(written.Pos(), tree.Quote(name)+" does not exist", "")
+		k.refuse(written.Pos(), shown+" does not exist", "")
 		k.faults[len(k.faults)-1].Suggestion = p.similarName(path, name)
 	case err != nil:
-		k.refuse(written.Pos(), "cannot read "+tree.Quote(name)+": "+source.Cause(err).Error(), "")
+		k.refuse(written.Pos(), "cannot read "+shown+": "+source.Cause(err).Error(), "")
 	case !info.Mode().IsRegular():
-		k.refuse(written.Pos(), tree.Quote(name)+" is not a regular file", "")
+		k.refuse(written.Pos(), shown+" is not a regular file", "")
 	default:
 		f := p.file(path)
-		if isWithin(f.target, k.folder) {
-			return f
+		if !source.IsWithin(f.target, k.folder) && k.pulled[written] == "" {
+			found := fault(written.Pos(), shown+" is not in or below the kustomization's folder")
+			found.Help = "list a folder that has a kustomization, or build with --load-restrictor LoadRestrictionsNone"
+			k.outside = append(k.outside, *found)
 		}
-		// Or a pull request could make a diff show any file of the machine that checks it.
-		if repository, _ := p.climb(k.folder); repository != "" && !isWithin(f.target, repository) {
-			k.refuse(written.Pos(), tree.Quote(name)+" is outside the repository", "")
-			return nil
-		}
-		found := fault(written.Pos(), tree.Quote(name)+" is not in or below the kustomization's folder")
-		found.Help = "list a folder that has a kustomization, or build with --load-restrictor LoadRestrictionsNone"
-		k.outside = append(k.outside, *found)
 		return f
 	}
 	return nil
 }
 
-func (p *project) similarName(path, written string) string {
-	listing, _ := p.fs.ReadDir(filepath.Dir(path)) // a folder that is missing has nothing to suggest
+func (p *Project) similarName(path, written string) string {
+	listing, _ := p.workspace.FS.ReadDir(filepath.Dir(path)) // a folder that is missing has nothing to suggest
 	closest := suggest.Closest(filepath.Base(path), func(yield func(string) bool) {
 		for _, entry := range listing {
 			if !yield(entry.Name()) {
@@ -247,15 +326,4 @@ func join(folder, name string) string {
 		return name
 	}
 	return filepath.Join(folder, filepath.FromSlash(name))
-}
-
-// withoutCredentials drops the user and the query of an address, where tokens are put.
-func withoutCredentials(address string) string {
-	const shownLength = 200
-	address, _, _ = strings.Cut(address, "?")
-	if scheme, rest, found := strings.Cut(address, "://"); found {
-		host, _, _ := strings.Cut(rest, "/")
-		address = scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
-	}
-	return tree.Shorten(address, shownLength)
 }

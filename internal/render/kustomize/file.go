@@ -2,6 +2,9 @@ package kustomize
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -11,23 +14,35 @@ import (
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // markPrefix starts a key that is added to each resource and patch before
 // kustomize sees it. The marks of a built resource name all that went into it.
 const markPrefix = "morphcheck-mark-"
 
-// largestFile is far more than kustomize can build in the time that a check may take.
-const largestFile = 64 << 20
-
 // file is a file that a kustomization lists, or a patch that is written in one.
 type file struct {
 	// path is empty for a patch in a kustomization. target is where it leads if it is a link.
 	path, target, name string
-	// isInRun is set if the paths of the run cover it.
-	isInRun bool
-	bytes   func() ([]byte, error)
-	read    func() *content
+	// isMadeUp is set if the workspace has no such file.
+	isMadeUp bool
+	bytes    func() ([]byte, error)
+	read     func() *content
+}
+
+// paths returns those by which the workspace has the file.
+func (f *file) paths() []string {
+	if f.path == "" || f.isMadeUp {
+		return nil
+	}
+	return slices.Compact([]string{f.path, f.target})
+}
+
+func madeUpFile(path, name string, read func() *content) *file {
+	f := &file{path: path, name: name, isMadeUp: true, read: sync.OnceValue(read)}
+	f.bytes = func() ([]byte, error) { return f.read().text, nil }
+	return f
 }
 
 // content is a file read as YAML.
@@ -36,6 +51,10 @@ type content struct {
 	parts []*part
 	// values counts those of all parts, and widest the entries of the largest list or object.
 	values, widest int
+	// largest is the size of the largest document.
+	largest int
+	// passed are the results of another renderer that do not go through kustomize.
+	passed []render.Resource
 	// fault is why it cannot be read.
 	fault *diag.Diagnostic
 }
@@ -43,8 +62,9 @@ type content struct {
 // A part is a resource, a strategic merge patch, or an operation of a JSON patch.
 type part struct {
 	value    *tree.Value
-	file     *file
 	warnings diag.List
+	// rendered is set if another renderer has made it.
+	rendered *render.Resource
 	// mark is empty if the text has no place for one. Operations share theirs.
 	mark        string
 	isOperation bool
@@ -54,64 +74,63 @@ type part struct {
 	markText string
 }
 
-func (p *project) file(path string) *file {
-	path = p.canonical(path)
+// contentKey is that of a parsed file in the memo.
+type contentKey struct {
+	path, name string
+	text       source.Digest
+}
+
+func (p *Project) file(path string) *file {
+	path = p.workspace.Canonical(path)
 	if known := p.files[path]; known != nil {
 		return known
 	}
-	f := &file{path: path, target: p.resolve(path), name: p.nameOf(path)}
-	if own := p.ofRun()[path]; own != nil {
-		f.isInRun = !p.run.Excludes(own.Absolute)
-	}
-	f.bytes = sync.OnceValues(func() ([]byte, error) { return p.fs.ReadFile(path, largestFile) })
+	f := &file{path: path, target: p.workspace.Resolve(path), name: p.workspace.Name(path)}
+	f.bytes = func() ([]byte, error) { return p.workspace.Read(path) }
 	f.read = sync.OnceValue(func() *content {
-		text, err := f.bytes()
-		if err == nil {
-			text, err = yamljson.Text(text)
-		}
+		text, err := p.workspace.Text(path)
 		if err != nil {
 			return &content{fault: fault(render.Start(f.name), "cannot read the file: "+source.Cause(err).Error())}
 		}
-		return p.parse(f, text, func(pos tree.Pos) tree.Pos { return pos })
+		return workspace.Remember(p.workspace.Memo, contentKey{path, f.name, source.DigestOf(text)}, func() *content {
+			return parse(f.name, text, markOf(path, 0), nil)
+		})
 	})
 	p.files[path] = f
 	return f
 }
 
-// inline returns the YAML that a string of another file holds.
-func (p *project) inline(holder *file, text *tree.Value) *file {
-	f := &file{name: holder.name, isInRun: holder.isInRun, bytes: func() ([]byte, error) { return []byte(text.Text()), nil }}
-	f.read = sync.OnceValue(func() *content { return p.parse(f, []byte(text.Text()), placeIn(holder.read().text, text)) })
+// inline returns the YAML that a string holds, as the next entry of a kustomization.
+func (p *Project) inline(k *kustomization, text *tree.Value) *file {
+	f := &file{name: text.Pos().Position().File, bytes: func() ([]byte, error) { return []byte(text.Text()), nil }}
+	mark := markOf(k.folder, len(k.entries))
+	f.read = sync.OnceValue(func() *content {
+		c := parse(f.name, []byte(text.Text()), mark, p.workspace.PlaceIn(text))
+		for i := 0; text.IsSensitive() && i < len(c.parts); i++ {
+			c.parts[i].value = c.parts[i].value.AsSensitive()
+		}
+		return c
+	})
 	return f
 }
 
-// placeIn maps a position in a string to its file. Only a literal block keeps its lines.
-func placeIn(holder []byte, text *tree.Value) func(tree.Pos) tree.Pos {
-	at := text.Pos()
-	lines := source.LinesAt(holder, render.Start(at.Position().File))
-	header, _ := lines.Line(at.Position().File, int(at.Line))
-	if runes := bytes.Runes(header); at.Column < 1 || int(at.Column) > len(runes) || runes[at.Column-1] != '|' {
-		return func(tree.Pos) tree.Pos { return at }
-	}
-	inner := strings.Split(text.Text(), "\n")
-	return func(pos tree.Pos) tree.Pos {
-		line, exists := lines.Line(at.Position().File, int(at.Line+pos.Line))
-		if !exists || pos.Line < 1 || int(pos.Line) > len(inner) {
-			return at
-		}
-		indent := max(len(line)-len(strings.TrimRight(inner[pos.Line-1], " \t")), 0)
-		return tree.Pos{File: at.File, Line: at.Line + pos.Line, Column: pos.Column + int32(indent)}
-	}
+// markOf returns the mark of a file, or of one entry of a folder's kustomization. The same
+// input always has the same marks, so that clusters and revisions can share a build.
+func markOf(path string, entry int) string {
+	return fmt.Sprintf("%s%.8x-%d", markPrefix, sha256.Sum256([]byte(path)), entry)
 }
 
-func (p *project) newMark() string { return markPrefix + strconv.FormatInt(p.marks.Add(1), 10) }
-
-func (p *project) parse(f *file, text []byte, place func(tree.Pos) tree.Pos) *content {
+// parse reads text whose parts get marks that start alike. If the text stands inside another, place maps its positions.
+func parse(name string, text []byte, mark string, place func(tree.Pos) tree.Pos) *content {
 	c := &content{text: text}
+	newMark := func() string { return mark + "-" + strconv.Itoa(len(c.parts)) }
 	relocate := func(found *diag.Diagnostic) {
-		found.Position = place(tree.Pos{File: &f.name, Line: int32(found.Position.Line), Column: int32(found.Position.Column)}).Position()
+		if place != nil {
+			found.Position = place(render.PosOf(found.Position)).Position()
+		}
 	}
-	for document := range yamljson.Split(f.name, text) {
+	for document := range yamljson.Split(name, text) {
+		c.largest = max(c.largest, len(document.Text))
 		value, found := source.Parse(document)
 		for i := range found {
 			relocate(&found[i])
@@ -120,21 +139,21 @@ func (p *project) parse(f *file, text []byte, place func(tree.Pos) tree.Pos) *co
 		case found.HasErrors():
 			return &content{text: text, fault: &found[0]}
 		case value.Kind() == tree.List && value.Len() > 0 && value.Items()[0].Get("op") != nil:
-			mark := p.newMark()
+			mark := newMark()
 			for _, operation := range value.Items() {
-				c.parts = append(c.parts, &part{value: operation, file: f, mark: mark, isOperation: true, document: document})
+				c.parts = append(c.parts, &part{value: operation, mark: mark, isOperation: true, document: document})
 			}
 		case !value.IsNull():
 			offsets := offsetFinder{document: document}
 			for _, item := range yamljson.Flatten(value, found) {
-				added := &part{value: item.Value, file: f, warnings: item.Warnings, document: document}
-				added.findPlaceForMark(&offsets, p.newMark())
+				added := &part{value: item.Value, warnings: item.Warnings, document: document}
+				added.findPlaceForMark(&offsets, newMark())
 				c.parts = append(c.parts, added)
 			}
 		}
 	}
 	for _, added := range c.parts {
-		if f.path == "" {
+		if place != nil {
 			added.value = render.Moved(added.value, place)
 		}
 		added.value.Rewrite(func(inner *tree.Value) *tree.Value {

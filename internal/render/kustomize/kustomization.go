@@ -20,15 +20,20 @@ import (
 type kustomization struct {
 	folder string
 	file   *file
-	// value has its keys spelt as kustomize's own type does, which reads them in any case.
-	value   *tree.Value
-	entries []*entry
+	// written is what the file has, with a deployer's edits. Value has its keys spelt
+	// as kustomize's own type does, which reads them in any case.
+	written, value *tree.Value
+	// unreadable is why the file cannot be used at all.
+	unreadable *diag.Diagnostic
+	asFlux     bool
+	entries    []*entry
 	// faults are the mistakes that show without a build.
 	faults diag.List
-	// needs says what it needs that a check does not have, such as "the remote base x".
-	needs string
+	// pulled has the path in the cache for each of its strings that names something remote.
+	pulled map[*tree.Value]string
 	// outside has a fault for each file that is not below the folder.
 	outside diag.List
+	asRoot  *root
 }
 
 func (k *kustomization) isComponent() bool { return k.value.Get("kind").Text() == types.ComponentKind }
@@ -41,7 +46,7 @@ func (k *kustomization) refuse(pos tree.Pos, message, help string) {
 
 // kustomizationIn returns the kustomization of a folder, or nil. A file that only
 // has the name of one, such as Flux's resource, is none.
-func (p *project) kustomizationIn(folder string) *kustomization {
+func (p *Project) kustomizationIn(folder string) *kustomization {
 	k, known := p.kustomizations[folder]
 	if known {
 		return k
@@ -53,34 +58,39 @@ func (p *project) kustomizationIn(folder string) *kustomization {
 	k = &kustomization{folder: folder, file: p.file(filepath.Join(folder, found[0]))}
 	c := k.file.read()
 	if len(c.parts) > 0 {
-		k.value = c.parts[0].value
+		k.written = c.parts[0].value
 	}
-	if apiVersion := k.value.Get("apiVersion").Text(); yamljson.IsManifest(k.value) && k.value.Get("spec") != nil && !strings.HasPrefix(apiVersion, "kustomize.config.") {
+	if apiVersion := k.written.Get("apiVersion").Text(); yamljson.IsManifest(k.written) && k.written.Get("spec") != nil && !strings.HasPrefix(apiVersion, "kustomize.config.") {
 		return nil
 	}
-	p.kustomizations[folder] = k
-	switch {
-	case len(found) > 1:
-		k.refuse(render.Start(k.file.name), "the folder has both "+found[0]+" and "+found[1], "remove one of the two")
-	case c.fault != nil:
-		k.faults = append(k.faults, *c.fault)
-	default:
+	if p.kustomizations[folder], k.unreadable = k, c.fault; len(found) > 1 {
+		k.unreadable = fault(render.Start(k.file.name), "the folder has both "+found[0]+" and "+found[1])
+		k.unreadable.Help = "remove one of the two"
+	}
+	p.lookUpAll(k)
+	return k
+}
+
+// lookUpAll decodes a kustomization, and looks up what it lists.
+func (p *Project) lookUpAll(k *kustomization) {
+	if k.value = k.written; k.unreadable != nil {
+		k.faults = append(k.faults, *k.unreadable)
+	} else {
 		k.decode()
 	}
 	p.list(k)
-	return k
 }
 
 func (k *kustomization) decode() {
 	var decoded types.Kustomization
-	if !decodes(k.value, &decoded) {
+	if isRead := k.asFlux && json.Unmarshal(asJSON(k.value), &decoded) == nil; !isRead && !decodes(k.value, &decoded) {
 		k.faults = append(k.faults, undecodable(k.value, nil, func(whole *tree.Value) *tree.Value { return whole }))
 		return
 	}
 	spelled, _ := json.Marshal(decoded) // it was JSON a moment ago
 	value, _ := yamljson.ParseJSON("", spelled)
 	k.value = align(value, k.value, render.Start(k.file.name), nil)
-	if decoded.FixKustomization(); decoded.CheckEmpty() != nil {
+	if decoded.FixKustomization(); decoded.CheckEmpty() != nil && !k.asFlux {
 		k.refuse(render.Start(k.file.name), "the kustomization is empty", "list a resource, or write: resources: []")
 	}
 	for _, problem := range decoded.EnforceFields() {

@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/testkit/testfiles"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 type files = map[string]string
@@ -53,7 +53,7 @@ type report struct {
 
 func run(t testing.TB, options check.Options, paths ...string) (r report) {
 	options.WholeProject = true
-	prepared, err := check.Prepare(paths, options)
+	prepared, err := check.Prepare(t.Context(), paths, options)
 	require.NoError(t, err)
 	r.Summary, err = prepared.Report(nil, func(result check.Result) {
 		r.results, r.text = append(r.results, result), r.text+result.Reason+"\n"
@@ -154,11 +154,11 @@ func TestNothingIsFetchedAndTheFilesKeepTheirChecks(t *testing.T) {
 	address := strings.Replace(server.URL, "//", "//user:sesame@", 1) + "/org/repo?token=sesame"
 	builtin := "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\nPath: " + address + "\n"
 	for text, needs := range map[string]string{
-		"bases: [ADDRESS]": "remote base", "components: [ADDRESS]": "remote base", "Patches: [{PATH: ADDRESS}]": "remote patch",
-		"patchesStrategicMerge: [ADDRESS]": "remote patch", "configMapGenerator: [{name: a, files: [k=ADDRESS]}]": "remote file",
-		"secretGenerator: [{name: a, env: ADDRESS}]": "remote file", "openapi: {path: ADDRESS}": "remote file", "crds: [ADDRESS]": "remote file",
-		"replacements: [{path: ADDRESS}]": "remote file", "transformers: [builtin.yaml]": "remote file", "transformers: [../plugins]": "remote file",
-		"generators: [plugin.yaml]": `plugin "ksops"`, "helmCharts: [{name: a}]": "Helm chart",
+		"bases: [ADDRESS]": "not pulled", "components: [ADDRESS]": "not pulled", "Patches: [{PATH: ADDRESS}]": "not pulled",
+		"patchesStrategicMerge: [ADDRESS]": "not pulled", "configMapGenerator: [{name: a, files: [k=ADDRESS]}]": "remote file",
+		"secretGenerator: [{name: a, env: ADDRESS}]": "not pulled", "openapi: {path: ADDRESS}": "not pulled", "crds: [ADDRESS]": "not pulled",
+		"replacements: [{path: ADDRESS}]": "not pulled", "transformers: [builtin.yaml]": "remote file", "transformers: [../plugins]": "remote file",
+		"generators: [plugin.yaml]": `plugin "ksops"`, "helmCharts: [{name: a, repo: ADDRESS}]": "not pulled",
 	} {
 		text = strings.NewReplacer("k=ADDRESS", `"k=`+address+`"`, "ADDRESS", `"`+address+`"`).Replace(text)
 		all := project(files{live: uses + text + "\n", "live/builtin.yaml": builtin, "live/plugin.yaml": "apiVersion: viaduct.ai/v1\nkind: ksops\nmetadata: {name: a}\n",
@@ -169,7 +169,7 @@ func TestNothingIsFetchedAndTheFilesKeepTheirChecks(t *testing.T) {
 		testfiles.InRepository(t, all)
 		r := run(t, check.Options{}, ".")
 		assert.Equal(t, []int{1, 1, 1}, []int{r.Valid, r.Invalid, r.Skipped}, text)
-		assert.Equal(t, []string{"warning required base/app.yaml:5:1", "error unknown-field base/app.yaml:20:1"}, r.findings, text)
+		assert.Equal(t, []string{"error unknown-field base/app.yaml:20:1"}, r.findings, text)
 		assert.Contains(t, r.text, needs, text)
 		assert.NotContains(t, r.text, "sesame")
 	}
@@ -178,7 +178,7 @@ func TestNothingIsFetchedAndTheFilesKeepTheirChecks(t *testing.T) {
 
 func TestPatchesThatNoBuildAppliesAreCheckedAsPatches(t *testing.T) {
 	testfiles.InRepository(t, project(files{
-		live:               uses + "helmCharts: [{name: a}]\nnamespace: live\npatches:\n  - path: typo.yaml\n# - path: off.yaml\n",
+		live:               uses + "helmCharts: [{name: a, repo: 'https://charts.example.com'}]\nnamespace: live\npatches:\n  - path: typo.yaml\n# - path: off.yaml\n",
 		"live/typo.yaml":   head + pod + "        - {name: a, $patch: delete}\n        - {name: b, imag: x, args: null}\n",
 		"live/off.yaml":    head + "spec: {replicas: 1}\n",
 		"live/orphan.yaml": head + "spec: {replicas: 1}\n",
@@ -223,17 +223,31 @@ func TestTheVerdictOnAFileDoesNotDependOnTheStart(t *testing.T) {
 
 func TestAnExcludedRootIsNotReported(t *testing.T) {
 	testfiles.InRepository(t, project(files{live: "resources: [../base, absent.yaml]\n"}))
-	glob, err := render.NewGlob("live", ".", false)
+	glob, err := workspace.NewGlob("live", ".", false)
 	require.NoError(t, err)
-	r := run(t, check.Options{Exclude: []render.Glob{glob}}, ".")
+	r := run(t, check.Options{Exclude: []workspace.Glob{glob}}, ".")
 	assert.Equal(t, []int{1, 0, 0}, []int{r.Valid, r.Invalid, r.Skipped}, r.text)
 }
 
-func TestWhatFluxDoesIsAllowedFor(t *testing.T) {
-	testfiles.InRepository(t, files{live: "resources: [../app.yaml]\n", "app.yaml": deployment + "    metadata: {labels: {a: b}}\n",
-		".flux.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  patches:\n    - target: {kind: Deployment, name: sh.*}\n" +
-			"      patch: '[{op: add, path: /spec/selector, value: {}}]'\n"})
-	assert.Equal(t, []string{"warning required app.yaml:5:1"}, run(t, check.Options{}, ".").findings)
+func TestAFileFromOutsideTheFolderNeedsFluxOrTheFlag(t *testing.T) {
+	for name, evidence := range map[string]struct {
+		files
+		isAllowed bool
+	}{
+		"Flux":      {files{"flux.yaml": "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: a}\n"}, true},
+		"a script":  {files{"Makefile": "build:\n\tkustomize build --load-restrictor LoadRestrictionsNone live\n"}, true},
+		"a comment": {files{"Makefile": "# never --load-restrictor LoadRestrictionsNone\n"}, false},
+		"a note":    {files{"README.md": "Never pass --load-restrictor LoadRestrictionsNone.\n"}, false},
+	} {
+		evidence.files[live], evidence.files["app.yaml"] = "resources: [../app.yaml]\n", settings
+		testfiles.InRepository(t, evidence.files)
+		assert.Equal(t, evidence.isAllowed, run(t, check.Options{}, "live").Invalid == 0, name)
+	}
+}
+
+func TestNothingLeadsOutOfTheRepository(t *testing.T) {
+	testfiles.InRepository(t, files{live: "configMapGenerator: [{name: a, files: [a=../.GIT/config]}]\n"})
+	assert.Contains(t, run(t, check.Options{}, "live").text, "is inside .git")
 
 	outside := filepath.Join(t.TempDir(), "private")
 	testfiles.Write(t, files{outside: "sesame", live: fmt.Sprintf("configMapGenerator: [{name: a, files: [%q]}]\n", outside)})
@@ -241,7 +255,7 @@ func TestWhatFluxDoesIsAllowedFor(t *testing.T) {
 }
 
 func TestABuiltCRDIsASchema(t *testing.T) {
-	crd, err := os.ReadFile("../../../../examples/crds/certificates.yaml")
+	crd, err := os.ReadFile("../../../examples/crds/certificates.yaml")
 	require.NoError(t, err)
 	testfiles.InRepository(t, project(files{"base/kustomization.yaml": "resources: [app.yaml]\n", "base/app.yaml": string(crd),
 		live: "resources: [../base, c.yaml]\n", "live/c.yaml": "apiVersion: certs.example.com/v1\nkind: Certificate\nmetadata: {name: a}\nspec: {secretName: 1}\n"}))

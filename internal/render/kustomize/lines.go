@@ -2,65 +2,28 @@ package kustomize
 
 import (
 	"bytes"
-	"sync"
+	"slices"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/source"
 )
 
-// lines returns the lines of all files of the roots, and a function that first hides those that may hold a secret.
-func (p *project) lines(roots []*root) (*source.Lines, func() *source.Lines) {
-	byName := map[string]*file{}
-	for _, f := range p.files {
-		byName[f.name] = f
+// hides reports whether a file holds a secret that only its use in the root shows: what
+// a generator reads, a plugin's configuration, or a patch of a Secret.
+func (r *root) hides(position diag.Position) bool {
+	for _, k := range r.all {
+		if text := bytes.ToLower(k.file.read().text); k.file.name == position.File && bytes.Contains(text, []byte("literals")) && bytes.Contains(text, []byte("secret")) {
+			return true
+		}
 	}
-	lines := source.NewLines(func(name string) []byte {
-		if f := byName[name]; f != nil {
-			return f.read().text
+	return slices.ContainsFunc(r.uses, func(u use) bool {
+		if u.key != "replacements" && slices.ContainsFunc(u.inputs, func(read namedFile) bool { return read.file.name == position.File }) {
+			return true
 		}
-		return nil
-	})
-	return lines, sync.OnceValue(func() *source.Lines {
-		seen := map[*entry]bool{}
-		for _, r := range roots {
-			for _, k := range r.all {
-				if text := k.file.read().text; bytes.Contains(bytes.ToLower(text), []byte("literals")) && bytes.Contains(bytes.ToLower(text), []byte("secret")) || source.LooksSecret(text) {
-					lines.HideFile(k.file.name)
-				}
-			}
-			for _, u := range r.uses {
-				if !seen[u.entry] {
-					seen[u.entry] = true
-					u.hideSecrets(lines)
-				}
-			}
+		if (u.key == "secretGenerator" || u.value.Dig("target", "kind").Text() == "Secret") && u.value.Pos().Position().File == position.File {
+			return true
 		}
-		return lines
+		return u.body != nil && !u.body.isMadeUp && u.body.name == position.File &&
+			(u.role == pluginRole || u.value.Dig("target", "kind").Text() == "Secret" || u.role == patchRole && source.LooksSecret(u.body.read().text))
 	})
 }
-
-func (u use) hideSecrets(lines *source.Lines) {
-	for _, read := range u.inputs {
-		if u.key != "replacements" {
-			lines.HideFile(read.file.name)
-		}
-	}
-	if u.body == nil || u.body.path == "" {
-		return
-	}
-	c := u.body.read()
-	if u.role == pluginRole || u.value.Dig("target", "kind").Text() == "Secret" || (c.fault != nil || u.role == patchRole) && source.LooksSecret(c.text) {
-		lines.HideFile(u.body.name)
-	}
-	for _, t := range c.parts {
-		if (len(t.warnings) > 0 || !isManifest(t)) && source.LooksSecret(c.text) {
-			lines.HideFile(u.body.name)
-			return
-		}
-		if source.Conceal(t.value).IsSensitive() {
-			first := int(t.document.Start.Line)
-			lines.Hide(u.body.name, first, first+bytes.Count(t.document.Text, []byte("\n")))
-		}
-	}
-}
-
-func isManifest(t *part) bool { return t.value.Get("kind") != nil && t.value.Get("metadata") != nil }

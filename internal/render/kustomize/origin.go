@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
@@ -52,41 +52,98 @@ func newTracer(r *root) *tracer {
 
 // traced is a built resource with the positions of its sources.
 type traced struct {
-	value *tree.Value
-	// start is where it was first written, and origin the file that has it, if one does.
-	start  tree.Pos
-	origin *file
-	// warnings are those of reading its sources.
-	warnings diag.List
-	// isInRun is set if the paths of the run cover anything that went into it.
-	isInRun bool
+	render.Resource
+	sources []marked
+	// mark is that of the resource or generator that it started as.
+	mark string
+}
+
+// traced builds the root, and returns its output.
+func (r *root) traced() []traced {
+	if !r.isBuilt() {
+		return nil
+	}
+	t, outputs := newTracer(r), make([]traced, len(r.built))
+	for i, resource := range r.built {
+		outputs[i] = t.trace(resource)
+	}
+	return outputs
 }
 
 func (t *tracer) trace(resource built) traced {
-	value, found := yamljson.ParseJSON(t.file.name, resource.text)
+	value, found := yamljson.ParseJSON(t.file.name, resource)
 	if value == nil {
 		found[0].Position = t.value.Pos().Position()
-		return traced{start: t.value.Pos(), warnings: found, isInRun: t.file.isInRun}
+		return traced{Resource: render.Resource{Pos: t.value.Pos(), Found: found, Sources: t.file.paths()}}
 	}
-	value, sources := t.takeMarks(value)
-	result, listedBy := traced{start: t.value.Pos()}, t.kustomization
+	result, listedBy := traced{Resource: render.Resource{Pos: t.value.Pos()}}, t.kustomization
+	value, result.sources = t.takeMarks(value)
 	var written *tree.Value
-	for i, s := range sources {
+	for i, s := range result.sources {
 		if written = s.applyTo(written, value); i == 0 {
-			result.start, result.origin, listedBy = written.Pos(), s.body, s.by
+			result.start(s, written)
+			listedBy = s.by
 		}
 		for _, p := range s.parts {
-			result.warnings = append(result.warnings, p.warnings...)
+			result.Found = slices.Concat(result.Found, p.warnings)
 		}
-		result.isInRun = result.isInRun || s.by.file.isInRun || slices.ContainsFunc(s.files(), func(f *file) bool { return f.isInRun })
+		if result.Sources = slices.Concat(result.Sources, s.by.file.paths(), s.reads()); s.role == generatorRole {
+			result.DataFiles = t.withDataFiles(result.DataFiles, s.entry)
+		}
 	}
 	if t.chains[listedBy] == nil {
 		t.chains[listedBy] = t.above(listedBy)
 		t.settings[listedBy] = settingsOf(t.chains[listedBy])
 	}
-	result.isInRun = result.isInRun || slices.ContainsFunc(t.chains[listedBy], func(k *kustomization) bool { return k.file.isInRun })
-	result.value = align(value, written, result.start, t.settings[listedBy].explain)
+	for _, k := range t.chains[listedBy] {
+		result.Sources = append(result.Sources, k.file.paths()...)
+	}
+	for i, path := range result.Sources {
+		result.Sources[i] = t.project.workspace.Origin(path)
+	}
+	result.Value = align(t.withRelease(value), written, result.Pos, t.settings[listedBy].explain)
 	return result
+}
+
+// start takes what the first source of a resource says of it.
+func (t *traced) start(first marked, written *tree.Value) {
+	if t.mark = first.mark; len(first.parts) > 0 {
+		if t.mark = first.parts[0].mark; first.parts[0].rendered != nil {
+			t.Resource = *first.parts[0].rendered
+		}
+	}
+	t.Pos, t.Anchor = written.Pos(), cmp.Or(first.anchor, t.Anchor)
+}
+
+// withRelease corrects the label that names kustomize's version, which its library takes to be our own.
+func (t *tracer) withRelease(resource *tree.Value) *tree.Value {
+	const managedBy, release = "app.kubernetes.io/managed-by", "kustomize-v5.7.1"
+	labels := resource.Dig("metadata", "labels")
+	if !slices.Contains(t.value.Get("buildMetadata").Strings(), "managedByLabel") || labels.Get(managedBy) == nil {
+		return resource
+	}
+	return resource.With("metadata", resource.Get("metadata").With("labels", labels.With(managedBy, tree.NewString(release, tree.Pos{}))))
+}
+
+func (t *tracer) withDataFiles(known map[string]string, generator *entry) map[string]string {
+	for _, read := range generator.inputs {
+		if key, isWhole := generator.keyOf(read); isWhole {
+			if known == nil {
+				known = map[string]string{}
+			}
+			known[key] = t.project.workspace.Origin(read.path)
+		}
+	}
+	return known
+}
+
+// keyOf returns the key under which a generator stores a file, unless that is a file of variables.
+func (e *entry) keyOf(read namedFile) (key string, isWhole bool) {
+	key, _, isNamed := strings.Cut(read.name.Text(), "=")
+	if !isNamed {
+		key = path.Base(key)
+	}
+	return key, slices.Contains(e.value.Get("files").Items(), read.name)
 }
 
 // takeMarks returns a resource without its marks, and what they stand for in the order of the build.
@@ -173,11 +230,7 @@ func generated(e *entry) *tree.Value {
 		add(literal.Text(), literal.Pos())
 	}
 	for _, read := range e.inputs {
-		if name := read.name.Text(); slices.Contains(e.value.Get("files").Items(), read.name) {
-			key, _, isNamed := strings.Cut(name, "=")
-			if !isNamed {
-				key = path.Base(name)
-			}
+		if key, isWhole := e.keyOf(read); isWhole {
 			add(key, read.name.Pos())
 			continue
 		}

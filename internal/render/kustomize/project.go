@@ -1,15 +1,24 @@
+// Package kustomize renders kustomizations. It builds each with kustomize's own library,
+// and gives every value of the output the position at which it was written. A [Project]
+// builds what a deployer asks for, and a [Renderer] the roots that nothing deploys.
+//
+// Kustomize keeps no positions. So each resource, patch and generator gets a mark
+// before the build; the marks that come out name a resource's sources, and those
+// are merged again as trees. All that a root lists is looked up before it is built:
+// what would be fetched or would run a plugin never reaches kustomize. The rest of
+// such a root is built without it.
 package kustomize
 
 import (
-	"os"
+	"crypto/sha256"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // names are those that kustomize looks for in a folder.
@@ -18,192 +27,152 @@ var names = [...]string{"kustomization.yaml", "kustomization.yml", "Kustomizatio
 // IsKustomization reports whether a file has one of the names that kustomize looks for.
 func IsKustomization(name string) bool { return slices.Contains(names[:], name) }
 
-// Outside a repository nothing says where a project ends. Users of a base are
-// then looked for this many folders up, and in at most this many folders.
-const (
-	levelsUp      = 2
-	nearbyFolders = 2000
-)
+// Options connect a project to the rest of its repository.
+type Options struct {
+	// Chart returns the unit of an entry of helmCharts, in the kustomization of a folder.
+	Chart func(folder string, chart, globals *tree.Value) *render.Unit
+	// UsesFlux reports whether the repository has Flux, which loads files from outside a kustomization's folder.
+	UsesFlux func() bool
+}
 
-// project is the kustomizations that bear on a run, and the files that they list.
-// Its paths are absolute, with the links among their folders followed, as kustomize has them.
-type project struct {
-	fs  source.FS
-	run *render.Files
+// Project holds the kustomizations of a workspace, each read once. It is safe for concurrent use.
+type Project struct {
+	workspace *workspace.Workspace
+	options   Options
+	// isFlagged remembers the answers of loadsAnyFile.
+	isFlagged sync.Map
 
+	// mutex guards all that is looked up. A build reads only its own root.
+	mutex          sync.Mutex
 	kustomizations map[string]*kustomization // by folder; nil if it has none
 	files          map[string]*file
-	resolved       map[string]string
-	// ofRun returns the files of the run by their paths here.
-	ofRun   func() map[string]*render.File
-	working func() string
-	marks   atomic.Int64
-	// lifted remembers the answers of liftsRestrictor.
-	lifted map[string]bool
+	units          map[unitKey]*render.Unit
 }
 
-func newProject(run *render.Files) *project {
-	p := &project{fs: run.FS, run: run, kustomizations: map[string]*kustomization{}, files: map[string]*file{},
-		resolved: map[string]string{}, lifted: map[string]bool{}}
-	p.working = sync.OnceValue(func() string { return p.resolve(".") })
-	p.ofRun = sync.OnceValue(func() map[string]*render.File {
-		byPath := map[string]*render.File{}
-		for _, f := range run.Sorted() {
-			if f.Absolute != "" {
-				byPath[p.canonical(f.Absolute)] = f
-			}
-		}
-		return byPath
-	})
-	return p
+// NewProject returns a project that has read nothing yet.
+func NewProject(held *workspace.Workspace, options Options) *Project {
+	return &Project{workspace: held, options: options,
+		kustomizations: map[string]*kustomization{}, files: map[string]*file{}, units: map[unitKey]*render.Unit{}}
 }
 
-func (p *project) resolve(folder string) string {
-	resolved, known := p.resolved[folder]
-	if !known {
-		var err error
-		if resolved, err = p.fs.Resolve(folder); err != nil {
-			resolved = folder
-		}
-		p.resolved[folder] = resolved
+// Has reports whether a folder has a kustomization.
+func (p *Project) Has(folder string) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.kustomizationIn(folder) != nil
+}
+
+// Request is a deployer's build of a folder.
+type Request struct {
+	Folder string
+	// Resources are the paths that a kustomization is made of, if the folder has none.
+	Resources []string
+	// Edit, if set, changes the kustomization before it is built. What it adds keeps its
+	// positions, and a fault there has Code in place of kustomize's.
+	Edit func(kustomization *tree.Value) *tree.Value
+	Code diag.Code
+	// AsFlux loads any file, drops unknown keys, allows an empty kustomization and refuses helmCharts.
+	AsFlux bool
+}
+
+type unitKey struct {
+	folder        string
+	code          diag.Code
+	asFlux        bool
+	kustomization [sha256.Size]byte
+}
+
+// Unit returns the unit of a request. Requests that are alike share one.
+func (p *Project) Unit(request Request) *render.Unit {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	k := p.generated(request.Folder, request.Resources)
+	if own := p.kustomizationIn(request.Folder); own != nil {
+		k = &kustomization{folder: own.folder, file: own.file, written: own.written, unreadable: own.unreadable}
 	}
-	return resolved
-}
-
-func (p *project) canonical(path string) string {
-	return filepath.Join(p.resolve(filepath.Dir(path)), filepath.Base(path))
-}
-
-// nameOf returns a path as results show it.
-func (p *project) nameOf(path string) string {
-	if f := p.ofRun()[path]; f != nil {
-		return f.Name
+	if k.asFlux = request.AsFlux; request.Edit != nil {
+		k.written = request.Edit(k.written)
 	}
-	if relative, err := filepath.Rel(p.working(), path); err == nil && !p.run.ShowsAbsolute() {
-		return relative
+	key := unitKey{request.Folder, request.Code, request.AsFlux, render.Fingerprint(k.written)}
+	if p.units[key] == nil {
+		p.lookUpAll(k)
+		r := p.newRoot(k)
+		r.editCode = request.Code
+		p.units[key] = r.unit(func() []render.Resource { return append(r.resources(), r.leftovers(nil)...) })
 	}
-	return path
+	return p.units[key]
 }
 
-// inRun returns the kustomizations among the files that no input has taken yet.
-func (p *project) inRun() []*kustomization {
-	var found []*kustomization
-	for f := range p.run.Unclaimed() {
-		if IsKustomization(filepath.Base(f.Absolute)) {
-			if k := p.kustomizationIn(p.resolve(filepath.Dir(f.Absolute))); k != nil && !slices.Contains(found, k) {
-				found = append(found, k)
-			}
+// generated returns a kustomization that no file holds, and that lists some paths.
+func (p *Project) generated(folder string, paths []string) *kustomization {
+	path := filepath.Join(folder, names[0])
+	start := render.Start(p.workspace.Name(folder))
+	items := make([]*tree.Value, len(paths))
+	for i, listed := range slices.Backward(paths) {
+		relative, _ := filepath.Rel(folder, listed) // both are absolute
+		if inner := p.kustomizationIn(listed); inner != nil {
+			listed = inner.file.path
 		}
+		start = render.Start(p.workspace.Name(listed))
+		items[i] = tree.NewString("./"+filepath.ToSlash(relative), start)
 	}
-	return found
+	return &kustomization{folder: folder, file: madeUpFile(path, *start.File, func() *content { return new(content) }),
+		written: tree.NewObject([]tree.Field{{Key: "resources", Pos: start, Value: tree.NewList(items, start)}}, start)}
 }
 
-// around returns the kustomizations that may use files of the run: those of its
-// repository. It looks only if the run has a kustomization, or lies below one.
-func (p *project) around(hasKustomization bool) []*kustomization {
-	var found []*kustomization
-	searched := map[string]bool{}
-	for _, given := range p.run.Folders() {
-		folder := p.resolve(given)
-		if _, outermost := p.climb(folder); outermost != "" || hasKustomization {
-			within := p.scopeOf(folder)
-			for _, top := range within.folders {
-				found = append(found, p.search(top, searched, within.limit)...)
-			}
-		}
-	}
-	return found
+// Transform passes rendered resources through the patches and images of a kustomization, as
+// a post-renderer does. A fault of the kustomization has a code of the caller's.
+func (p *Project) Transform(resources []render.Resource, edits *tree.Value, code diag.Code) []render.Resource {
+	p.mutex.Lock()
+	k := p.generated(filepath.Join(p.workspace.Root, ".post-render"), nil)
+	k.written, k.asFlux, k.file.name = edits, true, edits.Pos().Position().File
+	p.lookUpAll(k)
+	k.entries = slices.Insert(k.entries, 0, renderedEntry(k, "rendered", edits, func() []render.Resource { return resources }))
+	r := p.newRoot(k)
+	p.mutex.Unlock()
+	r.name, r.editCode = "", code
+	return r.resources()
 }
 
-// climb returns the repository that holds a folder, and the highest folder on the way there with a kustomization.
-func (p *project) climb(folder string) (repository, outermost string) {
-	for ; ; folder = filepath.Dir(folder) {
-		if len(p.namesIn(folder)) > 0 {
-			outermost = folder
-		}
-		if p.fs.IsRepository(folder) {
-			return folder, outermost
-		}
-		if folder == filepath.Dir(folder) {
-			return "", outermost
-		}
-	}
-}
-
-// neighbourhood returns the folders to search where there is no repository, the nearest first.
-func (p *project) neighbourhood(folder, outermost string) []string {
-	home, _ := os.UserHomeDir() // with none, there is none to keep out of
-	isShared := func(folder string) bool {
-		return folder == filepath.Dir(folder) || folder == p.resolve(os.TempDir()) || home != "" && folder == p.resolve(home)
-	}
-	if outermost != "" {
-		folder = outermost
-	}
-	var scopes []string
-	for up := 0; !isShared(folder); up, folder = up+1, filepath.Dir(folder) {
-		if up <= levelsUp || folder == p.working() {
-			scopes = append(scopes, folder)
-		}
-	}
-	return scopes
-}
-
-// search finds the kustomizations below a folder.
-func (p *project) search(top string, searched map[string]bool, limit int) []*kustomization {
-	var found []*kustomization
-	p.walk(top, searched, limit, func(folder, name string) bool {
-		if IsKustomization(name) {
-			if k := p.kustomizationIn(folder); k != nil {
-				found = append(found, k)
-			}
-		}
-		return true
-	})
-	return found
-}
-
-// walk visits files breadth first, in at most limit folders if that is not negative, until visit returns false.
-func (p *project) walk(top string, searched map[string]bool, limit int, visit func(folder, name string) bool) {
-	for queue := []string{top}; len(queue) > 0 && limit != 0; queue = queue[1:] {
-		folder := queue[0]
-		if searched[folder] {
+// Roots returns the units of those of some kustomization files that no other one uses.
+func (p *Project) Roots(paths []string) []*render.Unit {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	var units []*render.Unit
+	for _, r := range p.rootsOf(p.kustomizationsAt(paths)) {
+		if r.isComponent() {
 			continue
 		}
-		searched[folder], limit = true, limit-1
-		listing, _ := p.fs.ReadDir(folder) // the run reports those of its own folders that cannot be read
-		for _, entry := range listing {
-			switch name := entry.Name(); {
-			case !entry.IsDir():
-				if !visit(folder, name) {
-					return
-				}
-			case !strings.HasPrefix(name, ".") && name != "node_modules":
-				queue = append(queue, filepath.Join(folder, name))
-			}
+		key := unitKey{folder: r.folder}
+		if p.units[key] == nil {
+			p.units[key] = r.unit(func() []render.Resource { return append(r.resources(), r.leftovers(nil)...) })
 		}
+		units = append(units, p.units[key])
 	}
+	return units
 }
 
-func (p *project) namesIn(folder string) []string {
+// kustomizationsAt returns the kustomizations among some files, once each.
+func (p *Project) kustomizationsAt(paths []string) []*kustomization {
+	var found []*kustomization
+	seen := map[*kustomization]bool{nil: true}
+	for _, path := range paths {
+		if !IsKustomization(filepath.Base(path)) {
+			continue
+		}
+		if k := p.kustomizationIn(filepath.Dir(path)); !seen[k] {
+			seen[k], found = true, append(found, k)
+		}
+	}
+	return found
+}
+
+func (p *Project) namesIn(folder string) []string {
 	var found []string
 	for _, name := range names {
-		if p.fs.IsFile(filepath.Join(folder, name)) {
+		if p.workspace.FS.IsFile(filepath.Join(folder, name)) {
 			found = append(found, name)
 		}
 	}
 	return found
-}
-
-// setAside keeps a file of the run from being checked by itself.
-func (p *project) setAside(f *file, reason string) {
-	for _, path := range [...]string{f.path, f.target} {
-		if own := p.ofRun()[path]; own != nil && own.IsUnclaimed() {
-			own.Ignored = reason
-		}
-	}
-}
-
-func isWithin(path, folder string) bool {
-	below, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(below)
 }

@@ -1,29 +1,131 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/render/plain"
-	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// unbuiltFile is a file of resources or patches that only roots which were not built use.
-type unbuiltFile struct {
-	*file
-	isPatch bool
-	// namespace is the one that a kustomization gives its resources, if any.
-	namespace *tree.Value
-	// variables are like "$(NAME)", and stand for values that only a build knows.
-	variables []string
+// What no build covers is checked file by file, so that one fault hides no other.
+
+// sharing tells which roots of a run use each file, and which of them are excluded.
+type sharing struct {
+	users      map[*file][]*root
+	isExcluded map[*root]bool
 }
 
-// claimCommentedPatches takes the files that a list of patches names only in
+// leaves reports whether a root leaves a file to another: one that is built, or else the first.
+func (s *sharing) leaves(r *root, f *file) bool {
+	return s != nil && (s.users[f][0] != r || slices.ContainsFunc(s.users[f], func(user *root) bool { return !s.isExcluded[user] && user.isBuilt() }))
+}
+
+// leftovers returns the resources and patches of a root that is not built. Shared may be nil.
+func (r *root) leftovers(shared *sharing) (resources []render.Resource) {
+	if (shared == nil || !shared.isExcluded[r]) && r.isBuilt() {
+		return nil
+	}
+	seen := map[*file]bool{nil: true}
+	for _, wanted := range [...]role{resourceRole, patchRole} {
+		for _, u := range r.uses {
+			if u.role != wanted || seen[u.body] || u.body.path == "" || u.body.isMadeUp || shared.leaves(r, u.body) {
+				continue
+			}
+			if seen[u.body] = true; wanted == patchRole {
+				resources = append(resources, r.patches(u)...)
+			} else {
+				resources = append(resources, r.unbuilt(u)...)
+			}
+		}
+	}
+	return resources
+}
+
+// unbuilt reads resources as any file's are read, but expects kustomize to complete them.
+func (r *root) unbuilt(u use) (resources []render.Resource) {
+	// A fault that stops the build is reported with its root.
+	isNew := func(found diag.Diagnostic) (diag.Diagnostic, bool) {
+		r.isBuilt()
+		return found, !slices.ContainsFunc(r.faults, func(other diag.Diagnostic) bool { return other.Position == found.Position })
+	}
+	var namespace *tree.Value
+	for _, k := range r.above(u.by) {
+		namespace = cmp.Or(namespace, k.value.Get("namespace"))
+	}
+	for _, resource := range plain.Resources(r.project.workspace, u.body.path) {
+		resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), func(found diag.Diagnostic) bool { _, kept := isNew(found); return !kept })
+		if resource.Value != nil {
+			resource.Value = inNamespace(r.withoutVariables(resource.Value), namespace)
+			resource.CompletedBy, resource.Relocate = "its kustomization, which is not built,", isNew
+		}
+		if resource.Anchor = u.anchor; resource.Value != nil || len(resource.Found) > 0 {
+			resources = append(resources, resource.Hiding(r.hides))
+		}
+	}
+	return resources
+}
+
+func inNamespace(value, namespace *tree.Value) *tree.Value {
+	metadata, key := value.Get("metadata"), "namespace"
+	if namespace == nil || metadata.Kind() != tree.Object {
+		return value
+	}
+	if value.Get("kind").Text() == "Namespace" && value.Get("apiVersion").Text() == "v1" {
+		key = "name"
+	}
+	return value.With("metadata", metadata.With(key, namespace))
+}
+
+// withoutVariables makes unknown each string with one of kustomize's vars in it, whose value only a whole build knows.
+func (r *root) withoutVariables(value *tree.Value) *tree.Value {
+	return render.WithUnknowns(value, func(text string) bool {
+		return strings.Contains(text, "$(") && slices.ContainsFunc(r.uses, func(u use) bool {
+			return u.key == "vars" && strings.Contains(text, "$("+u.value.Get("name").Text()+")")
+		})
+	})
+}
+
+// unappliedPatches checks the patches of a partial build that reach nothing in it, as they may reach what it lacks.
+func (r *root) unappliedPatches(outputs []traced) (resources []render.Resource) {
+	if !r.isBuilt() || !r.isPartial() {
+		return nil
+	}
+	applied := map[*entry]bool{}
+	for _, output := range outputs {
+		for _, s := range output.sources {
+			applied[s.entry] = true
+		}
+	}
+	for _, u := range r.uses {
+		if u.role == patchRole && u.body != nil && !applied[u.entry] {
+			resources = append(resources, r.patches(u)...)
+		}
+	}
+	return resources
+}
+
+// patches returns the strategic merge patches of an entry, to be checked by themselves.
+func (r *root) patches(u use) (resources []render.Resource) {
+	for _, patch := range u.body.read().parts {
+		if !patch.isOperation && patch.value.Kind() == tree.Object {
+			resource := r.resource(render.Resource{Pos: patch.value.Pos(), Value: withoutDirectives(patch.value), IsPatch: true, Anchor: u.anchor})
+			resource.Root, resource.Sources = "", u.body.paths()
+			if u.body.path == "" {
+				resource.Sources = u.by.file.paths()
+			}
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+// commentedPatches takes the files that a list of patches names only in
 // comments, as kubebuilder's do. They are no resources, though nothing else says so.
-func (in *Input) claimCommentedPatches(k *kustomization) {
+func (p *Project) commentedPatches(files *render.Files, k *kustomization) (units []*render.Unit) {
 	isPatches := false
 	for line := range strings.Lines(string(k.file.read().text)) {
 		text := strings.Trim(line, "# \t\r\n")
@@ -32,108 +134,14 @@ func (in *Input) claimCommentedPatches(k *kustomization) {
 				isPatches = strings.HasPrefix(key, "patches")
 			}
 		} else if isPatches {
-			path := join(k.folder, strings.TrimSpace(strings.TrimPrefix(item, "path:")))
-			if own := in.project.ofRun()[path]; own != nil && own.IsUnclaimed() {
-				own.Owner, in.unbuilt[own] = in, unbuiltFile{file: in.project.file(path), isPatch: true}
+			if own := files.At(join(k.folder, strings.TrimSpace(strings.TrimPrefix(item, "path:")))); own != nil && own.IsUnclaimed() {
+				r, u := p.rootOf(k), use{entry: &entry{body: p.file(own.Path)}}
+				own.IsClaimed = true
+				units = append(units, render.Built(p.workspace, own, k.folder, []string{own.Path}, func() []render.Resource { return r.patches(u) }))
 			}
 		}
 	}
-}
-
-// splitUnbuilt reads resources as any file's are read, but expects kustomize to complete them.
-func (in *Input) splitUnbuilt(own *render.File, f unbuiltFile, submit func(render.Batch)) error {
-	if f.isPatch {
-		submit(func() []render.Resource { return in.patches(f.file) })
-		return nil
-	}
-	// A fault that stops the build is reported with its root.
-	isBlamed := func(found diag.Diagnostic) bool { return in.blamed[found.Position] }
-	return new(plain.Input).Split(own, func(batch render.Batch) {
-		submit(func() []render.Resource {
-			var resources []render.Resource
-			for _, resource := range batch() {
-				resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), isBlamed)
-				if resource.Value != nil && resource.Decide == nil {
-					resource.Decide = f.leniently(resource, isBlamed)
-				}
-				if resource.Value != nil || len(resource.Found) > 0 {
-					resources = append(resources, resource)
-				}
-			}
-			return resources
-		})
-	})
-}
-
-func (f unbuiltFile) leniently(resource render.Resource, isBlamed func(diag.Diagnostic) bool) func(render.Judge) render.Verdict {
-	return func(judge render.Judge) render.Verdict {
-		value := resource.Value.Rewrite(func(inner *tree.Value) *tree.Value {
-			if text := inner.Text(); strings.Contains(text, "$(") && slices.ContainsFunc(f.variables, func(name string) bool { return strings.Contains(text, name) }) {
-				return tree.NewUnknown(inner.Pos())
-			}
-			return inner
-		})
-		if metadata := value.Get("metadata"); f.namespace != nil && metadata.Kind() == tree.Object {
-			key := "namespace"
-			if value.Get("kind").Text() == "Namespace" && value.Get("apiVersion").Text() == "v1" {
-				key = "name"
-			}
-			value = value.With("metadata", metadata.With(key, f.namespace))
-		}
-		verdict := judge(render.Request{Value: value, Found: resource.Found})
-		verdict.Diagnostics = slices.DeleteFunc(verdict.Diagnostics, isBlamed)
-		for i, found := range verdict.Diagnostics {
-			if found.Severity == diag.Error && verdict.Schema != nil && (found.Code == diag.CodeRequired || lacks(value, found.Path)) {
-				verdict.Diagnostics[i].Severity = diag.Warning
-				verdict.Diagnostics[i].Message += " (unless its kustomization, which is not built, sets it)"
-			}
-		}
-		return verdict
-	}
-}
-
-// lacks reports whether a path leads to a field that is not there.
-func lacks(value *tree.Value, path diag.Path) bool {
-	for _, step := range path {
-		if key, isKey := step.Key(); isKey {
-			if value.Kind() != tree.Object {
-				return false
-			}
-			if value = value.Get(key); value == nil {
-				return !strings.HasPrefix(key, "(") // or it stands for a hidden key
-			}
-		} else if index, _ := step.Index(); index < len(value.Items()) {
-			value = value.Items()[index]
-		} else {
-			return false
-		}
-	}
-	return false
-}
-
-// patches checks the fields and types of strategic merge patches. A patch is no
-// resource, so it counts only if it has a mistake.
-func (in *Input) patches(f *file) []render.Resource {
-	var resources []render.Resource
-	for _, patch := range f.read().parts {
-		if patch.isOperation || patch.value.Kind() != tree.Object {
-			continue
-		}
-		resource := in.resource(patch.value.Pos(), withoutDirectives(patch.value))
-		resource.IsPatch = true
-		resource.Decide = func(judge render.Judge) render.Verdict {
-			verdict := judge(render.Request{Value: resource.Value, Client: &client.Client{Partial: true}, Create: true})
-			verdict.Diagnostics = slices.DeleteFunc(verdict.Diagnostics, func(found diag.Diagnostic) bool {
-				return found.Code != diag.CodeUnknownField && found.Code != diag.CodeType
-			})
-			if verdict.Schema == nil || !verdict.Diagnostics.HasErrors() {
-				return render.Verdict{Skip: render.NotForCluster, Reason: "is a patch that no build applies, so only its fields and types are checked"}
-			}
-			return verdict
-		}
-		resources = append(resources, resource)
-	}
-	return resources
+	return units
 }
 
 // withoutDirectives drops what tells kustomize how to merge, and what a patch deletes.

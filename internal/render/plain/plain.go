@@ -1,10 +1,11 @@
-// Package plain is the input for YAML and JSON as kubectl reads it, from a file
-// or a pipe. It takes every file that no other input has claimed.
+// Package plain is the renderer for YAML and JSON as kubectl reads it, from a file
+// or a pipe. It takes every file that no other renderer has claimed.
 package plain
 
 import (
 	"bytes"
 	"errors"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // batchSize is the amount of text that is worth a hand-over to another core.
@@ -36,8 +38,8 @@ func looksLikeManifests(text []byte) bool {
 	return manifestLine().Match(text) && !isJinjaTemplate(text)
 }
 
-// Input reads manifests.
-type Input struct {
+// Renderer reads manifests.
+type Renderer struct {
 	// Unpack, if set, recognises a document that is no manifest but holds some, such as a Terraform plan.
 	Unpack func(document *tree.Value) ([]render.Resource, bool)
 	// Arrays reads the items of a top-level array as resources, which kubectl refuses.
@@ -45,18 +47,51 @@ type Input struct {
 }
 
 // Claim takes all that is left.
-func (in *Input) Claim(files *render.Files, schemas *load.Catalog) error {
-	var sources []load.File
+func (r *Renderer) Claim(files *render.Files) ([]*render.Unit, error) {
+	var units []*render.Unit
 	for file := range files.Unclaimed() {
-		file.Owner = in
-		sources = append(sources, load.File{Name: file.Name, Read: file.Read, Fallback: true})
+		file.IsClaimed, units = true, append(units, r.Unit(file))
 	}
-	_, _ = schemas.Add(sources) // an unreadable file fails when its turn comes
-	return nil
+	return units, nil
 }
 
-// Split submits a file's documents.
-func (in *Input) Split(file *render.File, submit func(render.Batch)) error {
+// buffers hold the text of files that are only searched.
+var buffers = sync.Pool{New: func() any { return new(yamljson.Buffer) }}
+
+// Unit returns the unit of one file, which keeps nothing of it in memory.
+func (r *Renderer) Unit(file *render.File) *render.Unit {
+	unit := &render.Unit{File: file, Split: func(submit func(render.Batch)) error { return r.split(file, submit) }}
+	if file.Path != "" {
+		unit.Folder = filepath.Dir(file.Path)
+	}
+	unit.Mentions = func(word string) bool {
+		buffer := buffers.Get().(*yamljson.Buffer)
+		defer buffers.Put(buffer)
+		text, _ := file.Read(buffer) // an unreadable file fails when its turn comes
+		return bytes.Contains(text, []byte(word))
+	}
+	unit.CRDs = func() ([]*tree.Value, []load.File) {
+		return nil, []load.File{{Name: file.Name, Read: file.Read, Fallback: true}}
+	}
+	return unit
+}
+
+// Resources reads a file of a workspace that a deployer sends as it is.
+func Resources(files *workspace.Workspace, path string) []render.Resource {
+	file := &render.File{Name: files.Name(path), Read: func(*yamljson.Buffer) ([]byte, error) { return files.Text(path) }}
+	var resources []render.Resource
+	if err := new(Renderer).split(file, func(batch render.Batch) { resources = append(resources, batch()...) }); err != nil {
+		resources = append(resources, render.Failure(diag.CodeSyntax, render.Start(file.Name), "cannot read the file: "+source.Cause(err).Error()))
+	}
+	for i := range resources {
+		resources[i].Sources, resources[i].WarnIfRepeated = []string{files.Origin(path)}, false
+		resources[i] = resources[i].WithLines(files.Lines())
+	}
+	return resources
+}
+
+// split submits a file's documents.
+func (r *Renderer) split(file *render.File, submit func(render.Batch)) error {
 	text, err := file.Read(new(yamljson.Buffer))
 	if errors.Is(err, yamljson.ErrTooLarge) {
 		submit(func() []render.Resource {
@@ -66,7 +101,7 @@ func (in *Input) Split(file *render.File, submit func(render.Batch)) error {
 	} else if err != nil {
 		return err
 	}
-	open := &openFile{Input: in, file: file, text: text, lines: source.LinesAt(text, render.Start(file.Name))}
+	open := &openFile{Renderer: r, file: file, text: text, lines: source.LinesAt(text, render.Start(file.Name))}
 	var batch []yamljson.Document
 	size := 0
 	flush := func() {
@@ -94,7 +129,7 @@ func (in *Input) Split(file *render.File, submit func(render.Batch)) error {
 
 // openFile is a file whose documents are being read.
 type openFile struct {
-	*Input
+	*Renderer
 	file  *render.File
 	text  []byte
 	lines *source.Lines
@@ -186,8 +221,11 @@ func (f *openFile) appendItems(resources []render.Resource, document yamljson.Do
 	for _, item := range items {
 		resource := render.Resource{Pos: item.Value.Pos(), Template: template, Value: item.Value, Found: item.Warnings,
 			WarnIfRepeated: true, Lines: f.lines, Excerpts: excerpts}
-		if tool := OtherTool(item.Value); tool != "" {
-			resource.Decide, resource.WarnIfRepeated = ignoreAs(tool, resource), false
+		if isLocalConfig(item.Value) {
+			resource.Value, resource.Found, resource.WarnIfRepeated = nil, nil, false
+			resource.Skip, resource.Reason = render.NotForCluster, "is marked "+localConfig+", so it is never applied"
+		} else if resource.Tool = OtherTool(item.Value); resource.Tool != "" {
+			resource.WarnIfRepeated = false
 		}
 		resources = append(resources, resource)
 	}

@@ -15,7 +15,7 @@ const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 
 func resultsOf(t *testing.T, text string) (results []check.Result) {
 	testfiles.InRepository(t, map[string]string{"a.yaml": text})
-	run, err := check.Prepare([]string{"."}, check.Options{})
+	run, err := check.Prepare(t.Context(), []string{"."}, check.Options{})
 	require.NoError(t, err)
 	_, err = run.Each(func(result check.Result) { results = append(results, result) })
 	require.NoError(t, err)

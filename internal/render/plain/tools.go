@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -60,17 +59,4 @@ func OtherTool(document *tree.Value) string {
 func isLocalConfig(document *tree.Value) bool {
 	mark := document.Dig("metadata", "annotations", localConfig)
 	return mark.IsTrue() || mark.Text() != "" && mark.Text() != "false"
-}
-
-// ignoreAs passes over another tool's document, unless a CRD shows that a cluster serves its kind after all.
-func ignoreAs(tool string, resource render.Resource) func(render.Judge) render.Verdict {
-	return func(judge render.Judge) render.Verdict {
-		if isLocalConfig(resource.Value) {
-			return render.Verdict{Skip: render.NotForCluster, Reason: "is marked " + localConfig + ", so it is never applied"}
-		}
-		if verdict := judge(render.Request{Value: resource.Value, Found: resource.Found}); verdict.Schema != nil {
-			return verdict
-		}
-		return render.Verdict{Skip: render.NotForCluster, Reason: "is configuration for " + tool + ", not a resource for a cluster"}
-	}
 }

@@ -1,4 +1,4 @@
-// Package terraform is the input for Terraform: the modules among the files of a
+// Package terraform is the renderer for Terraform: the modules among the files of a
 // run, and plans and states. Package terraform evaluates them; this one relates
 // its files to those of the run, and gives one verdict on all that an instance may be.
 package terraform
@@ -14,6 +14,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
 	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/render/helm"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/terraform"
 	"github.com/morphcheck/morphcheck/internal/terraform/config"
@@ -33,6 +34,8 @@ type Input struct {
 	VarFiles []string
 	// Pipes is shared by the inputs of one run. It may be nil.
 	Pipes Pipes
+	// Charts renders the charts of releases.
+	Charts *helm.Charts
 
 	store     *files.Store
 	instances map[*render.File][]instance
@@ -57,10 +60,11 @@ func IsCode(name string) bool {
 
 // Claim evaluates the modules among the files, and sets aside their templates and
 // manifests. The files of the modules that a folder calls become part of the run.
-func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
+func (in *Input) Claim(all *render.Files) ([]*render.Unit, error) {
+	code := slices.Collect(all.Unclaimed())
 	walked, units, inFull := in.claimCode(all)
 	if len(walked)+len(units) == 0 && len(in.VarFiles) == 0 {
-		return nil
+		return nil, nil
 	}
 	names := map[string]string{}
 	for _, file := range all.Sorted() {
@@ -68,11 +72,11 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 	}
 	var err error
 	if in.store, err = files.NewStore(all.FS, names, inFull); err != nil {
-		return err
+		return nil, err
 	}
 	loader := terraform.NewLoader(in.store)
 	if err := in.addVariables(loader, all.FS); err != nil {
-		return err
+		return nil, err
 	}
 	in.instances, in.broken = map[*render.File][]instance{}, map[*render.File]diag.Diagnostic{}
 	crdFiles := map[string]bool{}
@@ -80,7 +84,7 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 		samples := samplesOf(root.Resources)
 		for _, resource := range root.Resources {
 			for _, value := range resource.Values {
-				if !resource.IsPatch() && schemas.AddValue(value) {
+				if !resource.IsPatch() && value.Get("kind").Text() == render.CRDKind {
 					crdFiles[value.Get("kind").Pos().Position().File] = true
 				}
 				if resource.Sensitive {
@@ -98,8 +102,34 @@ func (in *Input) Claim(all *render.Files, schemas *load.Catalog) error {
 			in.broken[file] = broken[absolute]
 		}
 	}
-	_, _ = schemas.Add(in.setAsideRead(all, crdFiles)) // a fallback's faults are not the catalog's to report
-	return nil
+	return in.units(all, slices.DeleteFunc(code, func(file *render.File) bool { return !file.IsClaimed }), in.setAsideRead(all, crdFiles)), nil
+}
+
+// units returns one for each file of code, and each other one that results go under.
+func (in *Input) units(all *render.Files, code []*render.File, crdFiles []load.File) (units []*render.Unit) {
+	for _, file := range all.Sorted() {
+		if _, isBroken := in.broken[file]; !isBroken && in.instances[file] == nil && !slices.Contains(code, file) || !file.IsClaimed {
+			continue
+		}
+		instances, own := in.instances[file], crdFiles
+		slices.SortStableFunc(instances, func(a, b instance) int {
+			return cmp.Or(cmp.Compare(a.resource.Pos.Line, b.resource.Pos.Line), cmp.Compare(a.resource.Pos.Column, b.resource.Pos.Column))
+		})
+		units, crdFiles = append(units, &render.Unit{File: file, Folder: filepath.Dir(file.Path),
+			Split:    func(submit func(render.Batch)) error { return in.split(file, submit) },
+			Mentions: func(string) bool { return true }, // it has been evaluated already
+			CRDs: func() (crds []*tree.Value, _ []load.File) {
+				for _, each := range instances {
+					for _, value := range each.resource.Values {
+						if !each.resource.IsPatch() && value.Get("kind").Text() == render.CRDKind {
+							crds = append(crds, value)
+						}
+					}
+				}
+				return crds, own
+			}}), nil
+	}
+	return units
 }
 
 // claimCode takes the files of code. It returns their folders, each with whether
@@ -112,9 +142,9 @@ func (in *Input) claimCode(all *render.Files) (walked map[string]bool, units []s
 		case file.Absolute == "":
 			file.Ignored = "is Terraform code that is not a file in a module's folder"
 		case !config.IsSource(file.Name):
-			file.Owner, units, inFull = in, append(units, file.Absolute), inFull || filepath.IsAbs(file.Name)
+			file.IsClaimed, units, inFull = true, append(units, file.Absolute), inFull || filepath.IsAbs(file.Name)
 		default:
-			file.Owner, walked[dir], inFull = in, walked[dir] || !file.Named, inFull || filepath.IsAbs(file.Name)
+			file.IsClaimed, walked[dir], inFull = true, walked[dir] || !file.Named, inFull || filepath.IsAbs(file.Name)
 		}
 	}
 	return walked, units, inFull
@@ -127,7 +157,7 @@ func (in *Input) reporting(all *render.Files, absolute string, mayAdd bool) *ren
 		file = all.Add(in.store.Name(absolute), absolute)
 	}
 	if file != nil && file.IsUnclaimed() {
-		file.Owner = in
+		file.IsClaimed = true
 	}
 	return file
 }
@@ -156,16 +186,12 @@ func (in *Input) setAsideRead(all *render.Files, crdFiles map[string]bool) []loa
 	return sources
 }
 
-// Split submits a file's syntax error, or its resources in order.
-func (in *Input) Split(file *render.File, submit func(render.Batch)) error {
+// split submits a file's syntax error, or its resources in order.
+func (in *Input) split(file *render.File, submit func(render.Batch)) error {
 	if problem, isBroken := in.broken[file]; isBroken {
 		submit(func() []render.Resource { return []render.Resource{in.unparsed(problem)} })
 	}
-	instances := in.instances[file]
-	slices.SortStableFunc(instances, func(a, b instance) int {
-		return cmp.Or(cmp.Compare(a.resource.Pos.Line, b.resource.Pos.Line), cmp.Compare(a.resource.Pos.Column, b.resource.Pos.Column))
-	})
-	for batch := range slices.Chunk(instances, resourcesPerBatch) {
+	for batch := range slices.Chunk(in.instances[file], resourcesPerBatch) {
 		submit(func() []render.Resource {
 			resources := make([]render.Resource, len(batch))
 			for i, each := range batch {

@@ -22,7 +22,7 @@ import (
 
 func terraformResults(t testing.TB, options check.Options, paths ...string) []check.Result {
 	t.Helper()
-	run, err := check.Prepare(paths, options)
+	run, err := check.Prepare(t.Context(), paths, options)
 	require.NoError(t, err)
 	var results []check.Result
 	_, err = run.Each(func(result check.Result) {
@@ -183,7 +183,7 @@ name = "first"
 	assert.Equal(t, "last", terraformResults(t, options, ".")[0].Name)
 
 	options.VarFiles = []string{"absent.tfvars"}
-	_, err := check.Prepare([]string{"."}, options)
+	_, err := check.Prepare(t.Context(), []string{"."}, options)
 	assert.ErrorContains(t, err, "absent.tfvars")
 }
 

@@ -1,4 +1,4 @@
-package render
+package workspace
 
 import (
 	"fmt"
@@ -32,11 +32,13 @@ func NewGlob(pattern, base string, anchored bool) (Glob, error) {
 	return Glob{cleaned, base, anchored}, err
 }
 
-func (g Glob) matches(relative string) bool {
+// Matches reports whether the pattern takes a path from a folder that is being checked.
+func (g Glob) Matches(relative string) bool {
 	return !g.anchored && doublestar.MatchUnvalidated(g.pattern, relative)
 }
 
-func (g Glob) covers(absolute string) bool {
+// Covers reports whether the pattern takes an absolute path itself.
+func (g Glob) Covers(absolute string) bool {
 	if filepath.IsAbs(g.pattern) {
 		return doublestar.MatchUnvalidated(g.pattern, filepath.ToSlash(absolute))
 	}
@@ -44,9 +46,9 @@ func (g Glob) covers(absolute string) bool {
 	return err == nil && relative != "." && doublestar.MatchUnvalidated(g.pattern, filepath.ToSlash(relative))
 }
 
-// coversNamed also tries the folders between the base and a path, which no walk has passed.
-func (g Glob) coversNamed(absolute string) bool {
-	for !g.covers(absolute) {
+// CoversAbove also tries the folders between the base and a path, which no walk has passed.
+func (g Glob) CoversAbove(absolute string) bool {
+	for !g.Covers(absolute) {
 		absolute = filepath.Dir(absolute)
 		if relative, err := filepath.Rel(g.base, absolute); err != nil || relative == "." || !filepath.IsLocal(relative) {
 			return false

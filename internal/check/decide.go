@@ -1,0 +1,112 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/tree"
+)
+
+// decide gives the verdict on a resource, with what its renderer has said of it.
+func (r *Run) decide(ctx context.Context, from origin) render.Verdict {
+	judge := func(request render.Request) render.Verdict { return r.judge(ctx, from, request) }
+	switch {
+	case from.Decide != nil:
+		return r.unlessSkipped(from.Decide(judge))
+	case from.Value == nil:
+		return r.withoutValue(from.Resource)
+	case from.IsPatch:
+		return decidePatch(from.Value, judge)
+	}
+	verdict := judge(render.Request{Value: from.Value, Found: from.Found})
+	if from.Tool != "" && verdict.Schema == nil && from.By == render.AnyDeployer {
+		return render.Verdict{Skip: render.NotForCluster, Reason: "is configuration for " + from.Tool + ", not a resource for a cluster"}
+	}
+	for i, found := range verdict.Diagnostics {
+		if from.CompletedBy != "" && found.Severity == diag.Error && verdict.Schema != nil && (found.Code == diag.CodeRequired || lacks(verdict.Value, found.Path)) {
+			verdict.Diagnostics[i].Severity = diag.Warning
+			verdict.Diagnostics[i].Message += " (unless " + from.CompletedBy + " sets it)"
+		}
+	}
+	return verdict
+}
+
+func (r *Run) unlessSkipped(verdict render.Verdict) render.Verdict {
+	if verdict.Schema == nil && r.filters.skips(verdict.APIVersion, verdict.Kind) {
+		verdict.Skip, verdict.Reason, verdict.Diagnostics = render.OnRequest, reasonSkipFlag, nil
+	}
+	return verdict
+}
+
+// withoutValue is the verdict on input that gave no object.
+func (r *Run) withoutValue(resource *render.Resource) render.Verdict {
+	verdict := render.Verdict{APIVersion: shown(resource.About, "apiVersion"), Kind: shown(resource.About, "kind"),
+		Skip: resource.Skip, Reason: resource.Reason, Diagnostics: resource.Found}
+	if resource.Warnings != nil && !r.options.RenderOnly && !r.options.TypesOnly && !r.options.IsUpgrade && !r.filters.ignores(diag.Diagnostic{Code: diag.CodeUnusedValue}) {
+		verdict.Diagnostics = resource.Warnings()
+	} else if resource.Found.HasErrors() {
+		verdict.Reason = cmp.Or(verdict.Reason, "it cannot be read or rendered")
+	}
+	return verdict
+}
+
+// decidePatch checks the fields, types and values that a patch has. It is no resource, so it counts only if it has a mistake.
+func decidePatch(patch *tree.Value, judge render.Judge) render.Verdict {
+	verdict := judge(render.Request{Value: patch, Client: &client.Client{Partial: true}, Create: true})
+	found := slices.DeleteFunc(verdict.Diagnostics, func(found diag.Diagnostic) bool {
+		return found.Code != diag.CodeUnknownField && found.Code != diag.CodeType
+	})
+	// What the patch lacks may be anything, so a rule that reads it says nothing.
+	open := patch.Rewrite(func(part *tree.Value) *tree.Value {
+		if part.Kind() == tree.Object {
+			return part.AsOpen()
+		}
+		return part
+	})
+	for _, more := range judge(render.Request{Value: open, Client: &client.Client{}, Create: true}).Diagnostics {
+		if more.Code == diag.CodeValue && more.Severity == diag.Error && isScalarAt(patch, more.Path) && !strings.HasPrefix(more.Path.String(), "metadata.name") {
+			found = append(found, more)
+		}
+	}
+	if verdict.Diagnostics = found; verdict.Schema == nil || !found.HasErrors() {
+		return render.Verdict{Skip: render.NotForCluster, Reason: "is a patch that no build applies, so only what it sets is checked"}
+	}
+	return verdict
+}
+
+func isScalarAt(value *tree.Value, path diag.Path) bool {
+	for _, step := range path {
+		if key, isKey := step.Key(); isKey {
+			value = value.Get(key)
+		} else if index, _ := step.Index(); index < len(value.Items()) {
+			value = value.Items()[index]
+		} else {
+			return false
+		}
+	}
+	return value != nil && value.Kind() != tree.Object && value.Kind() != tree.List
+}
+
+// lacks reports whether a path leads to a field that is not there.
+func lacks(value *tree.Value, path diag.Path) bool {
+	for _, step := range path {
+		if key, isKey := step.Key(); isKey {
+			if value.Kind() != tree.Object {
+				return false
+			}
+			if value = value.Get(key); value == nil {
+				return !strings.HasPrefix(key, "(") // or it stands for a hidden key
+			}
+		} else if index, _ := step.Index(); index < len(value.Items()) {
+			value = value.Items()[index]
+		} else {
+			return false
+		}
+	}
+	return false
+}
