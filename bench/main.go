@@ -1,9 +1,9 @@
 // Command bench prints the figures of docs/performance.md. Run it from the root of
 // the repository:
 //
-//	go run ./bench [-corpus FOLDER] [crds] [growth] [race] [cluster] [kustomize]
+//	go run ./bench [-corpus FOLDER] [PART...]
 //
-// The Go benchmarks beside it time the library's calls.
+// With no part it prints all. The Go benchmarks beside it time the library's calls.
 package main
 
 import (
@@ -25,10 +25,27 @@ func main() {
 	}
 }
 
-func run(corpus string, parts []string) error {
-	known := []string{"growth", "race", "cluster", "kustomize", "crds"}
-	if len(parts) == 0 {
-		parts = known
+// A part prints its tables, and may write into a folder of scratch files.
+type part struct {
+	name  string
+	print func(work string) error
+}
+
+func run(corpus string, names []string) error {
+	parts := []part{
+		{"growth", printGrowth},
+		{"race", func(work string) error { return printRace(work, corpus) }},
+		{"cluster", printCluster},
+		{"kustomize", printKustomize},
+		{"flux", printFlux},
+		{"crds", printCRDs},
+	}
+	var known []string
+	for _, part := range parts {
+		known = append(known, part.name)
+	}
+	if len(names) == 0 {
+		names = known
 	}
 	work, err := os.MkdirTemp("", "morphcheck-bench")
 	if err != nil {
@@ -36,22 +53,12 @@ func run(corpus string, parts []string) error {
 	}
 	defer os.RemoveAll(work) //nolint:errcheck // scratch files
 	fmt.Printf("%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), runtime.Version())
-	for _, part := range parts {
-		switch {
-		case !slices.Contains(known, part):
-			err = fmt.Errorf("no part %q: choose from %v", part, known)
-		case part == "crds":
-			err = printCRDs(work)
-		case part == "cluster":
-			err = printCluster(work)
-		case part == "kustomize":
-			err = printKustomize(work)
-		case part == "growth":
-			err = printGrowth(work)
-		default:
-			err = printRace(work, corpus)
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return fmt.Errorf("no part %q: choose from %v", name, known)
 		}
-		if err != nil {
+		if err := parts[i].print(work); err != nil {
 			return err
 		}
 	}
