@@ -27,3 +27,15 @@ jobs:
           path: ~/.cache/morphcheck
           key: tools-${{ hashFiles('.ci/run', 'scripts/with-*') }}
       - run: .ci/run
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          paths: examples/manifests
+          pull: true

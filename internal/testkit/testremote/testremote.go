@@ -68,7 +68,7 @@ func Archive(t testing.TB, files map[string]string, more ...*tar.Header) []byte 
 	zipped := gzip.NewWriter(&data)
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		require.NoError(t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(files[name]))}))
+		require.NoError(t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(files[name]))}))
 		_, err := archive.Write([]byte(files[name]))
 		require.NoError(t, err)
 	}
