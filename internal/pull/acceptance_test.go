@@ -39,7 +39,7 @@ func realRegistry(t *testing.T) http.Handler {
 	port := regexp.MustCompile(`port (\d+)`).FindStringSubmatch(lines.Text())
 	require.NotNil(t, port, lines.Text())
 	go func() {
-		for lines.Scan() { //nolint:revive // a full pipe would stop the server
+		for lines.Scan() { // a full pipe would stop the server
 		}
 	}()
 	return httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port[1]})

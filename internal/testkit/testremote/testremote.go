@@ -8,6 +8,7 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cgi"
@@ -122,7 +123,7 @@ func Commit(t *testing.T, folder string, files map[string]string) string {
 
 // GitServer is git's own HTTP server, for the repositories in a folder.
 func GitServer(t *testing.T, folder string) http.Handler {
-	return &cgi.Handler{Path: gitProgram(t), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + folder, "GIT_HTTP_EXPORT_ALL=1"}}
+	return &cgi.Handler{Path: gitProgram(t), Args: []string{"http-backend"}, Stderr: io.Discard, Env: []string{"GIT_PROJECT_ROOT=" + folder, "GIT_HTTP_EXPORT_ALL=1"}}
 }
 
 func gitProgram(t *testing.T) string {
