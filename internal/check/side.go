@@ -124,7 +124,7 @@ func (s *side) claim(files *render.Files, isScope bool) (members []*cluster.Memb
 		kustomizations = kustomize.Off{Project: renderers.Kustomize}
 	}
 	charts := &helm.Renderer{Charts: renderers.Charts, Render: options.Helm, Values: options.Values, IsClientSide: options.Apply == "client", IsDeployed: isDeployed}
-	for _, renderer := range []render.Renderer{charts, kustomizations, modules, &plain.Renderer{Unpack: modules.Planned, Arrays: options.Arrays}} {
+	for _, renderer := range []render.Renderer{modules, charts, kustomizations, &plain.Renderer{Unpack: modules.Planned, Arrays: options.Arrays}} {
 		if renderer == charts || renderer == kustomizations {
 			for file := range files.Unclaimed() {
 				if user := s.plan.UserOf(file.Path); user != "" {

@@ -48,6 +48,10 @@ type Unit struct {
 	Mentions func(word string) bool
 	// CRDs returns the definitions that it holds, as objects or as files that have some.
 	CRDs func() ([]*tree.Value, []load.File)
+	// Fate is set for Terraform, alike on all units of one Folder. It takes the Address of a resource that the
+	// base has in that Folder, and returns its address now. Unless isKept is set, an object that IsPruned is
+	// destroyed if no resource at that address makes it any more, even if one at another address does.
+	Fate func(earlier string) (address string, isKept bool)
 }
 
 // A Batch is a share of a unit's work. Batches run side by side.

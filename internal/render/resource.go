@@ -112,6 +112,7 @@ const (
 	Flux
 	ArgoCD
 	Helm
+	Terraform
 )
 
 // Recreate says when a deployer creates an object anew, where kubectl would update it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/terraform/config"
 	"github.com/morphcheck/morphcheck/internal/terraform/manifests"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -16,16 +17,24 @@ type Root struct {
 	// Dir is absolute.
 	Dir string
 	// Unit is the absolute folder of the Terragrunt unit that runs the module, if one does.
-	Unit      string
-	Resources []*manifests.Resource
+	Unit string
+	// IsAnchored is set if Terraform is run in Dir: the module configures a provider, has no variable, or is a unit's.
+	IsAnchored bool
+	Resources  []*manifests.Resource
 
-	objects func() manifests.Objects
+	objects   func() manifests.Objects
+	addresses func() addresses
+	moves     []config.Move
+	forgotten []string
+	// isPartial is set if a limit or a syntax error may hide some of its resources.
+	isPartial bool
 
 	withoutVariables, withoutDefaults, withoutOwnDefaults *Baseline
 }
 
 func newRoot(dir string, resources []*manifests.Resource) *Root {
-	return &Root{Dir: dir, Resources: resources, objects: sync.OnceValue(func() manifests.Objects { return objectsOf(resources) })}
+	return &Root{Dir: dir, Resources: resources, objects: sync.OnceValue(func() manifests.Objects { return objectsOf(resources) }),
+		addresses: sync.OnceValue(func() addresses { return addressesOf(resources) })}
 }
 
 func objectsOf(resources []*manifests.Resource) manifests.Objects {

@@ -19,6 +19,8 @@
 package terraform
 
 import (
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -107,6 +109,12 @@ func (l *Loader) evaluate(code modules.Root, visited map[*config.Module]bool) *R
 		}
 	}
 	root := newRoot(code.Module.Dir, resources)
+	root.IsAnchored = len(code.Module.Providers) > 0 || !code.Module.HasVariables || code.Unit != nil
+	root.moves, root.forgotten = outcome.Moves, outcome.Forgotten
+	root.isPartial = slices.ContainsFunc(resources, func(r *manifests.Resource) bool { return r.PastLimit })
+	for file := range l.code.Broken() {
+		root.isPartial = root.isPartial || config.IsSource(file) && outcome.Visited[l.code.Module(filepath.Dir(file))]
+	}
 	again := func(unknowns modules.Unknowns, wording string) *Baseline {
 		return newBaseline(wording, func() []*manifests.Resource {
 			l.mutex.Lock()

@@ -1,10 +1,9 @@
 // Package terraform is the renderer for Terraform: the modules among the files of a
-// run, and plans and states. Package terraform evaluates them; this one relates
-// its files to those of the run, and gives one verdict on all that an instance may be.
+// run, and plans and states. Package terraform evaluates them; this one relates its files
+// to those of the run, renders the chart of each helm_release, and gives one verdict on all that an instance may be.
 package terraform
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -23,10 +22,8 @@ import (
 	"github.com/morphcheck/morphcheck/internal/terraform/terragrunt"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
-
-// resourcesPerBatch is the number of resources that is worth a hand-over to another core.
-const resourcesPerBatch = 16
 
 // Input evaluates modules.
 type Input struct {
@@ -37,10 +34,13 @@ type Input struct {
 	// Charts renders the charts of releases.
 	Charts *helm.Charts
 
+	workspace *workspace.Workspace
 	store     *files.Store
 	instances map[*render.File][]instance
 	// broken holds the syntax error of a file of code or of variables.
 	broken map[*render.File]diag.Diagnostic
+	// chartsAside holds the paths of the local charts whose files are set aside.
+	chartsAside map[string]bool
 	// unavoidableErrors maps a baselineQuestion to a func() map[errorKey]bool.
 	unavoidableErrors sync.Map
 	// seenLines maps a line to the *sync.Once that has looked for a Secret on it.
@@ -61,6 +61,7 @@ func IsCode(name string) bool {
 // Claim evaluates the modules among the files, and sets aside their templates and
 // manifests. The files of the modules that a folder calls become part of the run.
 func (in *Input) Claim(all *render.Files) ([]*render.Unit, error) {
+	in.workspace, in.chartsAside = all.Workspace, map[string]bool{}
 	code := slices.Collect(all.Unclaimed())
 	walked, units, inFull := in.claimCode(all)
 	if len(walked)+len(units) == 0 && len(in.VarFiles) == 0 {
@@ -80,7 +81,8 @@ func (in *Input) Claim(all *render.Files) ([]*render.Unit, error) {
 	}
 	in.instances, in.broken = map[*render.File][]instance{}, map[*render.File]diag.Diagnostic{}
 	crdFiles := map[string]bool{}
-	for _, root := range loader.Load(slices.Sorted(maps.Keys(walked)), units...) {
+	roots := loader.Load(slices.Sorted(maps.Keys(walked)), units...)
+	for _, root := range roots {
 		samples := samplesOf(root.Resources)
 		for _, resource := range root.Resources {
 			for _, value := range resource.Values {
@@ -102,34 +104,7 @@ func (in *Input) Claim(all *render.Files) ([]*render.Unit, error) {
 			in.broken[file] = broken[absolute]
 		}
 	}
-	return in.units(all, slices.DeleteFunc(code, func(file *render.File) bool { return !file.IsClaimed }), in.setAsideRead(all, crdFiles)), nil
-}
-
-// units returns one for each file of code, and each other one that results go under.
-func (in *Input) units(all *render.Files, code []*render.File, crdFiles []load.File) (units []*render.Unit) {
-	for _, file := range all.Sorted() {
-		if _, isBroken := in.broken[file]; !isBroken && in.instances[file] == nil && !slices.Contains(code, file) || !file.IsClaimed {
-			continue
-		}
-		instances, own := in.instances[file], crdFiles
-		slices.SortStableFunc(instances, func(a, b instance) int {
-			return cmp.Or(cmp.Compare(a.resource.Pos.Line, b.resource.Pos.Line), cmp.Compare(a.resource.Pos.Column, b.resource.Pos.Column))
-		})
-		units, crdFiles = append(units, &render.Unit{File: file, Folder: filepath.Dir(file.Path),
-			Split:    func(submit func(render.Batch)) error { return in.split(file, submit) },
-			Mentions: func(string) bool { return true }, // it has been evaluated already
-			CRDs: func() (crds []*tree.Value, _ []load.File) {
-				for _, each := range instances {
-					for _, value := range each.resource.Values {
-						if !each.resource.IsPatch() && value.Get("kind").Text() == render.CRDKind {
-							crds = append(crds, value)
-						}
-					}
-				}
-				return crds, own
-			}}), nil
-	}
-	return units
+	return in.units(all, slices.DeleteFunc(code, func(file *render.File) bool { return !file.IsClaimed }), roots, in.setAsideRead(all, crdFiles)), nil
 }
 
 // claimCode takes the files of code. It returns their folders, each with whether
@@ -186,26 +161,10 @@ func (in *Input) setAsideRead(all *render.Files, crdFiles map[string]bool) []loa
 	return sources
 }
 
-// split submits a file's syntax error, or its resources in order.
-func (in *Input) split(file *render.File, submit func(render.Batch)) error {
-	if problem, isBroken := in.broken[file]; isBroken {
-		submit(func() []render.Resource { return []render.Resource{in.unparsed(problem)} })
-	}
-	for batch := range slices.Chunk(in.instances[file], resourcesPerBatch) {
-		submit(func() []render.Resource {
-			resources := make([]render.Resource, len(batch))
-			for i, each := range batch {
-				resources[i] = in.convert(each, in.store.Lines)
-			}
-			return resources
-		})
-	}
-	return nil
-}
-
 func (in *Input) unparsed(problem diag.Diagnostic) render.Resource {
 	name := problem.Position.File
 	return render.Resource{Pos: tree.Pos{File: &name, Line: int32(problem.Position.Line)}, Found: diag.List{problem}, Lines: in.store.Lines,
+		Skip: render.Unknown, Reason: "the file cannot be read as code or as variables",
 		Excerpts: func() *source.Lines {
 			if !IsCode(name) || source.CodeLooksSecret([]byte(in.store.Text(name))) {
 				return nil
@@ -216,6 +175,7 @@ func (in *Input) unparsed(problem diag.Diagnostic) render.Resource {
 
 func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
 	return render.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Root: in.unitName(each.root), Value: each.resource.Stored(), Lines: lines,
+		Delivery: render.Delivery{By: render.Terraform, IsPruned: !each.resource.KeepsObject, HowToKeep: manifests.HowToKeep},
 		Spell:    each.resource.Speller(),
 		Excerpts: func() *source.Lines { return excerptsOf(each.resource, lines) },
 		Decide: func(judge render.Judge) render.Verdict {
@@ -227,14 +187,6 @@ func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
 		}}
 }
 
-// unitName returns the folder of a root's Terragrunt unit as results show it, or "".
-func (in *Input) unitName(root *terraform.Root) string {
-	if root.Unit == "" {
-		return ""
-	}
-	return in.store.Name(root.Unit)
-}
-
 // Planned returns the resources of a document if it is the output of "terraform
 // show -json". They have no excerpts, since a plan is one line with every secret on it.
 func (in *Input) Planned(document *tree.Value) ([]render.Resource, bool) {
@@ -242,9 +194,16 @@ func (in *Input) Planned(document *tree.Value) ([]render.Resource, bool) {
 	if root == nil {
 		return nil, false
 	}
-	resources := make([]render.Resource, len(root.Resources))
-	for i, resource := range root.Resources {
-		resources[i] = in.convert(instance{root: root, resource: resource}, nil)
+	var resources []render.Resource
+	for _, resource := range root.Resources {
+		switch each := (instance{root: root, resource: resource}); {
+		case resource.Lost != nil:
+			resources = append(resources, render.Resource{Pos: resource.Pos, Address: resource.Address, About: resource.Lost, Found: resource.Diagnostics})
+		case resource.IsRelease:
+			resources = append(resources, in.newRelease(each).unit(&render.File{}).Resources()...)
+		default:
+			resources = append(resources, in.convert(each, nil))
+		}
 	}
 	return resources, true
 }

@@ -28,8 +28,12 @@ const (
 	Data     Kind = "data"
 )
 
-// Enabled is the key of OpenTofu's lifecycle argument among a block's attributes.
-const Enabled = "lifecycle.enabled"
+const (
+	// Lifecycle starts the key of a lifecycle argument among a block's attributes.
+	Lifecycle = "lifecycle."
+	// Enabled is the key of OpenTofu's argument that switches a block off.
+	Enabled = Lifecycle + "enabled"
+)
 
 // A Block is one top-level block, or one local.
 type Block struct {
@@ -130,6 +134,7 @@ func (b *Block) LocalSource() (string, bool) {
 // takesSecret reports whether a provider keeps an argument of the block secret.
 func (b *Block) takesSecret(argument string) bool {
 	return strings.HasPrefix(argument, "sensitive_") && argument != "sensitive_fields" || strings.HasSuffix(argument, "_wo") ||
+		argument == "set_sensitive" || argument == "repository_password" ||
 		b.Kind == Resource && strings.HasPrefix(b.Labels[0], "kubernetes_secret") && slices.Contains([]string{"data", "binary_data"}, argument) ||
 		b.Kind == Resource && b.Labels[0] == "local_sensitive_file" && strings.HasPrefix(argument, "content")
 }

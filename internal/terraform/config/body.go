@@ -145,8 +145,11 @@ func (b *Body) expressions() []hclsyntax.Expression {
 	return all
 }
 
+// HelmRelease is the type of hashicorp/helm's resource.
+const HelmRelease = "helm_release"
+
 // HasBody reports whether the whole body of a type of resource says what reaches a cluster.
 func HasBody(resourceType string) bool {
 	_, holdsManifest := ClientOf(resourceType)
-	return !holdsManifest && strings.HasPrefix(resourceType, typed.Prefix)
+	return resourceType == HelmRelease || !holdsManifest && strings.HasPrefix(resourceType, typed.Prefix)
 }

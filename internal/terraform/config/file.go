@@ -18,7 +18,7 @@ var (
 	oneLabel, twoLabels = []string{"name"}, []string{"type", "name"}
 
 	topLevel = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-		{Type: "terraform"}, {Type: "import"}, {Type: "locals"},
+		{Type: "terraform"}, {Type: "import"}, {Type: "moved"}, {Type: "removed"}, {Type: "locals"},
 		{Type: "variable", LabelNames: oneLabel}, {Type: "output", LabelNames: oneLabel}, {Type: "module", LabelNames: oneLabel},
 		{Type: "provider", LabelNames: oneLabel}, {Type: "resource", LabelNames: twoLabels}, {Type: "data", LabelNames: twoLabels},
 	}}
@@ -47,6 +47,10 @@ func (r fileReader) blocks() []*Block {
 			r.noteProviderTypes(parsed)
 		case "import":
 			r.noteImport(parsed)
+		case "moved":
+			r.noteMoved(parsed)
+		case "removed":
+			r.noteRemoved(parsed)
 		case "locals":
 			blocks = append(blocks, r.locals(parsed, hasEffects)...)
 		default:
@@ -177,8 +181,8 @@ func (r fileReader) block(parsed *hcl.Block, hasEffects bool) *Block {
 		}
 	}
 	for _, attribute := range nestedAttributes(parsed.Body, "lifecycle") {
-		if attribute.Name == "enabled" {
-			b.Attributes[Enabled] = r.parser.Native(r.file, attribute.Expr, true)
+		if key := Lifecycle + attribute.Name; key == Enabled || b.ReachesCluster() && key != Lifecycle+"replace_triggered_by" {
+			b.Attributes[key] = r.parser.Native(r.file, attribute.Expr, true)
 		}
 	}
 	if native, isNative := parsed.Body.(*hclsyntax.Body); isNative && hasEffects {

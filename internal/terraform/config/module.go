@@ -26,6 +26,9 @@ type Module struct {
 	HasVariables bool
 	// Imported holds the addresses, without keys, that its import blocks lead to.
 	Imported map[string]bool
+	Moves    []Move
+	// Forgotten holds the addresses, without keys, of its removed blocks that destroy nothing.
+	Forgotten []string
 
 	providerTypes map[string]string
 	callees       map[*Block]*Module

@@ -34,6 +34,7 @@ func Planned(plan *tree.Value) []*Resource {
 	p.noteConfiguration("", plan.Dig("configuration", "root_module"))
 	if changes := plan.Get("resource_changes"); changes != nil {
 		for _, entry := range changes.Items() {
+			p.noteLoss(entry)
 			p.addChange(entry)
 		}
 		return p.resources
@@ -72,7 +73,7 @@ func (p *planReader) addChange(entry *tree.Value) {
 	change := entry.Get("change")
 	r := p.add(entry, entry.Get("module_address").Text(),
 		plannedArguments{values: change.Get("after"), unknown: change.Get("after_unknown"), sensitive: change.Get("after_sensitive")})
-	if r == nil {
+	if r == nil || r.Reason != "" && len(r.Values) == 0 || r.IsRelease {
 		return
 	}
 	actions := change.Get("actions").Strings()
@@ -102,6 +103,22 @@ func (p *planReader) before(r *Resource, args plannedArguments) *tree.Value {
 
 // add returns nil for an entry that reaches no cluster.
 func (p *planReader) add(entry *tree.Value, module string, args plannedArguments) *Resource {
+	r := p.newResource(entry, module, args)
+	if r == nil {
+		return nil
+	}
+	block := p.configured[r.Block]
+	r.claim.cluster = clusterOf(block.Get("provider_config_key").Text(), r.Block != entry.Get("address").Text())
+	args.pos, args.hasWriteOnly = entry.Pos(), block.Dig("expressions", "manifest_wo") != nil || !args.values.Get("manifest_wo_version").IsNull()
+	if r.Reason == "" {
+		p.read(r, p.budget.Child(), args)
+	}
+	p.resources, p.stopped = append(p.resources, r), r.PastLimit && p.budget.IsRootSpent()
+	return r
+}
+
+// newResource returns an entry with its address and type, and nothing read yet.
+func (p *planReader) newResource(entry *tree.Value, module string, args plannedArguments) *Resource {
 	resourceType := entry.Get("type").Text()
 	sender, holds := config.ClientOf(resourceType)
 	if !holds && !config.HasBody(resourceType) || entry.Get("mode").Text() == "data" || args.values.IsNull() || p.stopped {
@@ -112,13 +129,9 @@ func (p *planReader) add(entry *tree.Value, module string, args plannedArguments
 	if key := modules.AddressKey(entry.Get("index"), len(p.resources)); entry.Get("index").Kind() == tree.String && strings.HasPrefix(key, "[#") {
 		r.Address = strings.TrimPrefix(module+"."+resourceType+"."+entry.Get("name").Text()+key, ".")
 	}
-	block := p.configured[r.Block]
-	r.claim.cluster = clusterOf(block.Get("provider_config_key").Text(), r.Block != address)
-	args.pos, args.hasWriteOnly = entry.Pos(), block.Dig("expressions", "manifest_wo") != nil || !args.values.Get("manifest_wo_version").IsNull()
-	if holds || r.setType(resourceType) {
-		p.read(r, p.budget.Child(), args)
+	if !holds {
+		r.setType(resourceType)
 	}
-	p.resources, p.stopped = append(p.resources, r), r.PastLimit && p.budget.IsRootSpent()
 	return r
 }
 

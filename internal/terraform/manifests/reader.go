@@ -54,6 +54,7 @@ func (reader *Reader) Instance(instance *modules.Instance) *Resource {
 		for _, body := range instance.Bodies {
 			if !r.PastLimit {
 				refused = append(refused, reader.read(r, body.Budget, body)...)
+				r.noteLifecycle(b, body)
 			}
 		}
 		r.refuse(refused)
@@ -77,10 +78,14 @@ func (r *Resource) manifestArgument() string {
 
 // read adds the values of one body. It returns the errors that its provider has for code, and never for a plan.
 func (reader *Reader) read(r *Resource, budget *limits.Budget, args arguments) (refused diag.List) {
-	if r.Type != nil {
+	switch {
+	case r.Type != nil:
 		return r.readTyped(budget, args)
+	case r.IsRelease:
+		r.readRelease(budget, args)
+	default:
+		reader.readManifest(r, budget, args)
 	}
-	reader.readManifest(r, budget, args)
 	return nil
 }
 

@@ -28,6 +28,9 @@ type Resource struct {
 	Client client.Client
 	// Type is set for a typed resource of hashicorp/kubernetes.
 	Type *typed.Type
+	// IsRelease is set for a helm_release. It has no Values, and a Release unless its arguments are unknown.
+	IsRelease bool
+	Release   *Release
 	// Values are the manifests that it may have: one, or more if a condition is unknown.
 	Values []*tree.Value
 	// Certain is the first of Values with unknowns in place of all that may be
@@ -40,6 +43,11 @@ type Resource struct {
 	Create bool
 	// Uncertain is set if the instance may not exist, and Absent if it does not with the values at hand.
 	Uncertain, Absent bool
+
+	// PreventsDestroy and IgnoresChanges stand for its lifecycle. KeepsObject is set if destroying it leaves its object.
+	PreventsDestroy, IgnoresChanges, KeepsObject bool
+	// Lost is set if the resource stands only for a warning that a plan destroys this object.
+	Lost *tree.Value
 
 	// APIVersion and Kind are set if they are all that is known.
 	APIVersion, Kind string

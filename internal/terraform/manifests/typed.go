@@ -6,14 +6,19 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/source"
+	"github.com/morphcheck/morphcheck/internal/terraform/config"
 	"github.com/morphcheck/morphcheck/internal/terraform/limits"
 	"github.com/morphcheck/morphcheck/internal/terraform/partial"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/typed"
 )
 
-// setType makes the resource one of a type of hashicorp/kubernetes that holds no manifest. It reports false if that cannot be read.
+// setType makes the resource one of a type that holds no manifest. It reports false if that cannot be read.
 func (r *Resource) setType(name string) bool {
+	if r.IsRelease = name == config.HelmRelease; r.IsRelease {
+		r.Client.Name = name
+		return true
+	}
 	t, known := typed.Lookup(name)
 	if !known {
 		r.Client.Name, r.Reason = name, name+" is no type that morphcheck can turn into an object"

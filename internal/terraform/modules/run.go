@@ -47,6 +47,11 @@ type Outcome struct {
 	// MissedSecrets is set if a limit has ended the search for lines that hold a secret.
 	MissedSecrets bool
 	Visited       map[*config.Module]bool
+	// Moves are those of all modules, with whole addresses.
+	Moves []config.Move
+	// Forgotten holds the addresses, without keys, below which nothing is known to be
+	// destroyed: those of removed blocks that do not destroy, and of modules that are not read.
+	Forgotten []string
 }
 
 // An Instance is one instance of a block that reaches a cluster, or stands for those
@@ -160,7 +165,16 @@ func (r *run) emit(instance *Instance) bool {
 func (s *scope) walk() {
 	s.run.Visited[s.module] = true
 	s.run.scopes = append(s.run.scopes, s)
+	for _, move := range s.module.Moves {
+		s.run.Moves = append(s.run.Moves, config.Move{From: s.address + move.From, To: s.address + move.To})
+	}
+	for _, address := range s.module.Forgotten {
+		s.run.Forgotten = append(s.run.Forgotten, s.blockAddress+address)
+	}
 	for _, b := range s.module.Blocks {
+		if b.Kind == config.Call && s.run.Loader.Callee(s.module, b) == nil {
+			s.run.Forgotten = append(s.run.Forgotten, s.blockAddress+b.Name)
+		}
 		if _, isLocalCall := b.LocalSource(); s.run.stopped || !isLocalCall && !b.ReachesCluster() {
 			continue
 		}
