@@ -63,7 +63,9 @@ func decidePatch(patch *tree.Value, judge render.Judge) render.Verdict {
 	})
 	// What the patch lacks may be anything, so a rule that reads it says nothing.
 	open := patch.Rewrite(func(part *tree.Value) *tree.Value {
-		if part.Kind() == tree.Object {
+		if items := part.Items(); len(items) > 0 && items[0].Kind() == tree.Object {
+			return tree.NewList(append(slices.Clip(items), tree.NewUnknown(part.Pos())), part.Pos())
+		} else if part.Kind() == tree.Object {
 			return part.AsOpen()
 		}
 		return part

@@ -79,6 +79,22 @@ func (o *outline) add(part *Part) {
 	}
 }
 
+// passesOver reports whether the deployers leave out a folder that they are likely meant to reach: it
+// lies below one that they deploy, or they deploy its neighbours from somewhere else.
+func (o *outline) passesOver(folder string) bool {
+	if slices.ContainsFunc(o.folders, func(deployed string) bool { return source.IsWithin(folder, deployed) }) {
+		return true
+	}
+	if parent := filepath.Dir(folder); !source.IsWithin(o.file.Path, parent) {
+		for path := range o.reads {
+			if source.IsWithin(path, parent) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // unreached returns the outlines that no other one leads to, and one of each cycle.
 func unreached(all []*outline) (first []*outline) {
 	byPath, isNamed, isReached := map[string]*outline{}, map[*outline]bool{}, map[*outline]bool{}
@@ -143,9 +159,7 @@ func (r *Repository) findSites() []*site {
 	loose := r.looseParts(isUsed)
 	entries := r.entries(sites, unreached(outlines), loose)
 	for _, s := range entries {
-		s.isParked = !s.hasBootstrap && slices.ContainsFunc(outlines, func(o *outline) bool {
-			return slices.ContainsFunc(o.folders, func(folder string) bool { return source.IsWithin(s.folder, folder) })
-		})
+		s.isParked = !s.hasBootstrap && slices.ContainsFunc(outlines, func(o *outline) bool { return o.passesOver(s.folder) })
 	}
 	sites = slices.Concat(sites, entries, []*site{{isParked: len(entries) > 0}})
 	for _, part := range loose {

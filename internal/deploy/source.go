@@ -62,7 +62,37 @@ func (s *Step) IsThisRepository(address, key string, paths ...string) bool {
 			return false
 		}
 	}
-	return slices.ContainsFunc(paths, func(path string) bool { return filepath.Join("/", path) == filepath.Clean("/") })
+	return slices.ContainsFunc(paths, isRoot)
+}
+
+func isRoot(path string) bool { return filepath.Join("/", path) == filepath.Clean("/") }
+
+// IsOtherRevision reports whether a source with this repository's URL holds other files, as a branch of rendered manifests
+// does. That is so if it names no usual main branch, and no deployer reads a path in it that exists here, or nearly does.
+func (s *Step) IsOtherRevision(revision, key string, paths ...string) bool {
+	if slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(revision, "refs/heads/")) || len(s.Workspace().Remotes()) == 0 {
+		return false
+	}
+	local := s.Local()
+	return !s.pass.repository.isLocal[key] && !slices.ContainsFunc(paths, func(path string) bool {
+		return s.HasPath(path) || local.similar(filepath.Join(local.Root, path), path) != ""
+	})
+}
+
+// Packed returns the folder of this repository that an artifact was made of: the outermost
+// one above the deployer's own file in which one of its paths exists.
+func (s *Step) Packed(paths ...string) (Source, bool) {
+	packed := s.Local()
+	for name := range strings.SplitSeq(packed.Relative(s.file().Path), "/") {
+		holds := func(path string) bool {
+			return !isRoot(path) && s.HasPath(s.Workspace().Relative(packed.Root)+"/"+path)
+		}
+		if slices.ContainsFunc(paths, holds) {
+			return packed, true
+		}
+		packed.Root = filepath.Join(packed.Root, name)
+	}
+	return s.Local(), false
 }
 
 // RepositoryKey is equal for the URLs of one git repository, whatever their scheme, user, port and ".git".

@@ -186,11 +186,17 @@ func (a *application) delivery(resource *render.Resource) render.Delivery {
 	automated := a.Spec().Dig("syncPolicy", "automated")
 	isKept := resource.Value.Dig("metadata", "annotations", "helm.sh/resource-policy").Text() == "keep"
 	delivery.IsPruned = automated.Get("prune").IsTrue() && (automated.Get("enabled").IsNull() || automated.Get("enabled").IsTrue()) && !protects("Prune")
-	delivery.GoesWithDeployer = !protects("Delete") && !isKept &&
-		slices.ContainsFunc(a.Value.Dig("metadata", "finalizers").Strings(), func(name string) bool { return strings.HasPrefix(name, finalizer) })
+	delivery.GoesWithDeployer = !protects("Delete") && !isKept && a.hasFinalizer()
 	delivery.HowToKeep = "annotate it with argocd.argoproj.io/sync-options: Prune=false,Delete=false"
 	return delivery
 }
 
-// finalizer makes Argo CD delete an Application's objects with it.
-const finalizer = "resources-finalizer.argocd.argoproj.io"
+// hasFinalizer reports whether Argo CD deletes the Application's objects with it. A set gives one to an Application that has none.
+func (a *application) hasFinalizer() bool {
+	const finalizer = "resources-finalizer.argocd.argoproj.io"
+	own := a.Value.Dig("metadata", "finalizers").Strings()
+	if set := a.Parent(); len(own) == 0 && set != nil && set.ID.Kind == "ApplicationSet" {
+		return !set.Spec().Dig("syncPolicy", "preserveResourcesOnDeletion").IsTrue()
+	}
+	return slices.ContainsFunc(own, func(name string) bool { return strings.HasPrefix(name, finalizer) })
+}

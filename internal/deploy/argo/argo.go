@@ -38,16 +38,26 @@ func (Tool) Words(role deploy.Role) []string {
 	return nil
 }
 
-// SourcePaths returns the paths of an Application's sources and of a set's generators, by their repository.
+// SourcePaths returns the paths of an Application's sources and of a set's generators, by their repository and by its revision.
 func (Tool) SourcePaths(deployer *deploy.Object) map[string][]string {
 	paths := map[string][]string{}
 	deployer.Spec().Rewrite(func(part *tree.Value) *tree.Value {
 		if address := part.Get("repoURL").Text(); address != "" && part.Get("chart") == nil {
-			paths[deploy.RepositoryKey(address)] = append(paths[deploy.RepositoryKey(address)], pathsOf(part)...)
+			for _, key := range [...]string{deploy.RepositoryKey(address), revisionKey(part)} {
+				paths[key] = append(paths[key], pathsOf(part)...)
+			}
 		}
 		return part
 	})
 	return paths
+}
+
+func revisionOf(source *tree.Value) string {
+	return textOf(cmp.Or(source.Get("targetRevision"), source.Get("revision")))
+}
+
+func revisionKey(source *tree.Value) string {
+	return deploy.RepositoryKey(source.Get("repoURL").Text()) + " " + revisionOf(source)
 }
 
 // pathsOf returns the path of a source, or those of a git generator, up to where a pattern or a template starts.
@@ -80,15 +90,16 @@ func (Tool) Review([]*deploy.Step) {}
 func open(step *deploy.Step, source *tree.Value, reach string, paths ...string) (deploy.Source, bool) {
 	address := source.Get("repoURL").Text()
 	want := cache.Want{Kind: cache.Git, URL: address, Submodules: true}
-	if revision := cmp.Or(source.Get("targetRevision"), source.Get("revision")); !revision.IsNull() && revision.Text() != "HEAD" {
-		want.Ref = textOf(revision)
+	if revision := revisionOf(source); revision != "HEAD" {
+		want.Ref = revision
 	}
+	paths = append(pathsOf(source), paths...)
 	switch {
 	case address == "":
 		return deploy.Source{}, false // the schema refuses that
 	case want.IsOCI():
 		want.Kind, want.Submodules = cache.Artifact, false
-	case step.IsThisRepository(address, deploy.RepositoryKey(address), append(pathsOf(source), paths...)...):
+	case step.IsThisRepository(address, deploy.RepositoryKey(address), paths...) && !step.IsOtherRevision(want.Ref, revisionKey(source), paths...):
 		return step.Local(), true
 	}
 	return step.Pulled(want, source.Get("repoURL"), reach)

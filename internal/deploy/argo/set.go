@@ -92,9 +92,6 @@ func (s *set) application(generator *tree.Value, given parameters) *tree.Value {
 	}
 	at := pattern.Pos()
 	metadata := deploy.WithField(filled.Get("metadata"), tree.Field{Key: "namespace", Pos: at, Value: tree.NewString(s.ID.Namespace, at)})
-	if metadata.Get("finalizers") == nil && !spec.Dig("syncPolicy", "preserveResourcesOnDeletion").IsTrue() {
-		metadata = deploy.Appending(metadata, "finalizers", tree.NewString(finalizer, at))
-	}
 	return deploy.ObjectAt(at, "apiVersion", group+"/v1alpha1", "kind", "Application", "metadata", metadata, "spec", filled.Get("spec"))
 }
 

@@ -47,6 +47,12 @@ func open(step *deploy.Step, ref reference) (source, bool) {
 	withIgnore := func(files deploy.Source, isAtHand bool) (source, bool) {
 		return source{files, newIgnore(files, spec.Get("ignore"))}, isAtHand
 	}
+	isArtifact := ref.id.Kind == "OCIRepository" || ref.id.Kind == "Bucket"
+	if isArtifact && (ref.id.Name == bootstrapName || defined != nil && isBootstrap(step, defined)) {
+		if packed, isHere := step.Packed(ref.paths...); isHere {
+			return withIgnore(packed, true)
+		}
+	}
 	switch {
 	case defined == nil && step.IsOutline() && ref.id.Kind == "ExternalArtifact":
 	case defined == nil && ref.id.Name == bootstrapName:
@@ -71,17 +77,24 @@ func open(step *deploy.Step, ref reference) (source, bool) {
 	return source{}, false
 }
 
-// isLocal reports whether a source is this repository. An artifact or a bucket
-// that bootstraps it may hold any one folder of it, so there the path must exist.
+// isLocal reports whether a source is this repository.
 func isLocal(step *deploy.Step, defined *deploy.Object, ref reference) bool {
-	address := defined.Spec().Get("url").Text()
-	isBootstrap := defined.ID.Name == bootstrapName || defined.Resource.IsImplied || step.Has(func(other *deploy.Object) bool {
-		return other.ID.Group == sourceGroup && other.ID.Name == bootstrapName && deploy.RepositoryKey(other.Spec().Get("url").Text()) == deploy.RepositoryKey(address)
-	})
 	if ref.id.Kind != "GitRepository" {
-		return (isBootstrap || len(step.Workspace().Remotes()) == 0) && slices.ContainsFunc(ref.paths, step.HasPath)
+		return len(step.Workspace().Remotes()) == 0 && slices.ContainsFunc(ref.paths, step.HasPath)
 	}
-	return isBootstrap || step.IsThisRepository(address, sourceKey(ref.id), ref.paths...)
+	if defined.ID.Name == bootstrapName || defined.Resource.IsImplied {
+		return true
+	}
+	want, key := gitWant(defined.Spec()), sourceKey(ref.id)
+	return (isBootstrap(step, defined) || step.IsThisRepository(want.URL, key, ref.paths...)) && !step.IsOtherRevision(want.Ref+want.Version, key, ref.paths...)
+}
+
+// isBootstrap reports whether a source is the one that Flux was bootstrapped from, or has its URL.
+func isBootstrap(step *deploy.Step, defined *deploy.Object) bool {
+	keyOf := func(o *deploy.Object) string { return deploy.RepositoryKey(o.Spec().Get("url").Text()) }
+	return defined.ID.Name == bootstrapName || defined.Resource.IsImplied || step.Has(func(other *deploy.Object) bool {
+		return other.ID.Group == sourceGroup && other.ID.Name == bootstrapName && keyOf(other) == keyOf(defined)
+	})
 }
 
 // gitWant follows source-controller's order among the fields of ref.
