@@ -24,6 +24,7 @@ const (
 	IncludesSince     = 37
 	isMaskSince       = 38
 	wideQuantitySince = 38
+	urlPartSizesSince = 38
 )
 
 const includesOverload = "list_includes_dyn_dyn"
@@ -49,6 +50,11 @@ func laterOptions(linked *cel.Env, minor int) environment.VersionedOptions {
 	if minor >= wideQuantitySince {
 		add(cel.Function("quantity", cel.Overload("string_to_quantity", []*cel.Type{cel.StringType}, apiservercel.QuantityType, cel.UnaryBinding(wideQuantity))))
 	}
+	if minor >= urlPartSizesSince-1 { // a cost is estimated for a new expression, with the libraries of the release before
+		for part, growth := range map[string]uint64{"scheme": 1, "host": 1, "hostname": 1, "port": 1, "query": 1, "escaped_path": 3} {
+			add(cel.CostEstimatorOptions(checker.OverloadCostEstimate("url_get_"+part, estimateURLPart(growth))))
+		}
+	}
 	return later
 }
 
@@ -66,14 +72,26 @@ func estimateIncludes(estimator checker.CostEstimator, target *checker.AstNode, 
 	if (*target).Type().Kind() == types.ListKind {
 		return estimator.EstimateCallCost(onePass, "", target, args)
 	}
-	size := (*target).ComputedSize()
+	return &checker.CallEstimate{CostEstimate: sizeOf(*target, estimator).MultiplyByCostFactor(1)}
+}
+
+// estimateURLPart bounds a part of a URL by the whole, times what escaping can add.
+func estimateURLPart(growth uint64) checker.FunctionEstimator {
+	return func(estimator checker.CostEstimator, target *checker.AstNode, _ []checker.AstNode) *checker.CallEstimate {
+		size := sizeOf(*target, estimator).Multiply(checker.SizeEstimate{Min: 1, Max: growth})
+		return &checker.CallEstimate{CostEstimate: checker.FixedCostEstimate(1), ResultSize: &size}
+	}
+}
+
+func sizeOf(node checker.AstNode, estimator checker.CostEstimator) checker.SizeEstimate {
+	size := node.ComputedSize()
 	if size == nil {
-		size = estimator.EstimateSize(*target)
+		size = estimator.EstimateSize(node)
 	}
 	if size == nil {
-		size = new(checker.UnknownSizeEstimate())
+		return checker.UnknownSizeEstimate()
 	}
-	return &checker.CallEstimate{CostEstimate: size.MultiplyByCostFactor(1)}
+	return *size
 }
 
 func isMask(value ref.Val) ref.Val {

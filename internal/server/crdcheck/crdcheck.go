@@ -51,8 +51,8 @@ func Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
 	}
 	reported := map[string]bool{}
 	problems := validate(internal, stored, minor)
-	if slices.ContainsFunc(problems, func(p *field.Error) bool { return strings.HasPrefix(p.Detail, "estimated rule cost exceeds") }) {
-		problems = slices.DeleteFunc(problems, func(p *field.Error) bool { return strings.Contains(p.Detail, "cost total") })
+	if slices.ContainsFunc(problems, func(p *field.Error) bool { return strings.HasPrefix(p.Detail, ruleCost) }) {
+		problems = slices.DeleteFunc(problems, func(p *field.Error) bool { return strings.Contains(p.Detail, totalCost) })
 	}
 	for _, problem := range problems {
 		path, value := locate(crd, problem.Field)

@@ -62,6 +62,7 @@ func TestFunctionsFollowTheRelease(t *testing.T) {
 		{`{rule: "true", messageExpression: "string(self.sort()[0])"}`, "messageExpression", 35},
 		{`{rule: "self.sort() == oldSelf.orValue([])", optionalOldSelf: true}`, "rule", 35},
 		{`{rule: "self.includes(1)"}`, "rule", 38},
+		{`{rule: "self.all(n, url('https://a').getHost().matches('a'))"}`, "rule", 38},
 		{"{rule: \"{'a-b': true}.`a-b`\"}", "rule", 37},
 	} {
 		resource := crd(t, listWith(row.rule), "")
@@ -118,6 +119,15 @@ func TestIncludesHasACost(t *testing.T) {
 	const rule = `items: {type: string}, x-kubernetes-validations: [{rule: "self.all(a, self.includes(a))"}]}`
 	assert.Equal(t, "cel rule", check(crd(t, "{type: array, "+rule, ""), nil, 38))
 	assert.Empty(t, check(crd(t, "{type: array, maxItems: 4, "+rule, ""), nil, 38))
+}
+
+func TestLaterFunctionsCountInTheTotalCost(t *testing.T) {
+	list := func(rules int) *tree.Value {
+		return crd(t, "{type: array, maxItems: 3000, items: {type: integer}, x-kubernetes-validations: ["+
+			strings.Repeat(`{rule: "self.all(n, self.includes(n))"}, `, rules)+"]}", "")
+	}
+	assert.Empty(t, check(list(11), nil, 38))
+	assert.Equal(t, "value openAPIV3Schema", check(list(12), nil, 38))
 }
 
 func TestConversionWebhook(t *testing.T) {

@@ -98,11 +98,7 @@ func jobSelector(spec cursor) {
 		return
 	}
 	if !spec.isCreate() {
-		// The labels and the selector were generated then, and an update can only lose them.
-		podLabels := spec.rootChange().at("spec", "template", "metadata", "labels")
-		if wasGenerated && podLabels.was.get("job-name").exists() && !podLabels.get("job-name").exists() && spec.rootChange().was.get("spec", "suspend").isTrue() {
-			podLabels.errorf("loses the labels that the server has generated for the Job's selector")
-		}
+		keepsGeneratedLabels(spec, wasGenerated)
 		return
 	}
 	name, field := spec.objectName()
@@ -124,6 +120,17 @@ func jobSelector(spec cursor) {
 			requirement.errorf("does not match the labels that the server generates").WithHelp(help)
 		}
 	})
+}
+
+// keepsGeneratedLabels checks an update of a Job whose selector is not manual. Only a new Job gets the labels for one.
+func keepsGeneratedLabels(spec cursor, wasGenerated bool) {
+	podLabels := spec.rootChange().at("spec", "template", "metadata", "labels")
+	switch name := podLabels.at("job-name"); {
+	case !wasGenerated && !podLabels.get("controller-uid").exists():
+		spec.get("manualSelector").must("true, as it was, since only a new Job gets a generated selector")
+	case wasGenerated && name.was.exists() && name.differs() && spec.rootChange().was.get("spec", "suspend").isTrue(): // or else the template is immutable
+		podLabels.errorf("must keep the labels that the server has generated for the Job's selector")
+	}
 }
 
 // generatedLabel returns the value that the server gives a label of a Job's pods.

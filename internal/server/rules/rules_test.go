@@ -156,6 +156,12 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestADroppedMountHidesNoClash(t *testing.T) {
+	resource := parse(t, pod(`volumes: [{name: a, image: {reference: a}}, {name: b, persistentVolumeClaim: {claimName: b}}], containers: [{name: a, image: a,
+		volumeMounts: [{name: a, mountPath: /a}, {name: b, mountPath: /b}], volumeDevices: [{name: b, devicePath: /c}]}]`))[0]
+	assert.Contains(t, outcome(judge(t, "1.34", resource)), "volumeDevices[0].name")
+}
+
 func TestRulesThatChangedWithARelease(t *testing.T) {
 	for _, row := range []struct{ manifest, refusedIn, acceptedIn string }{
 		{container("env: [{name: 1A}]"), "1.31", "1.32"},
@@ -167,6 +173,11 @@ func TestRulesThatChangedWithARelease(t *testing.T) {
 		{pod(`volumes: [{name: a, image: {reference: a}}], containers: [{name: a, image: a, volumeMounts: [{name: a, mountPath: /a, subPath: /a}]}]`), "1.35", "1.34"},
 		{container("restartPolicy: Never"), "1.33", "1.35"},
 		{podWith("volumes: [{name: a, image: {}}]"), "1.35", "1.34"},
+		{strings.Replace(workload("Deployment", ""), "containers:", "volumes: [{name: a, image: {}}], containers:", 1), "1.37", "1.36"},
+		{pod("resources: {requests: {cpu: 1, hugepages-2Mi: 2Mi}}, containers: [{name: a, image: a, resources: {limits: {cpu: 1, hugepages-2Mi: 2Mi}}}]"), "1.36", "1.37"},
+		{object("resource.k8s.io/v1 DeviceClass", "metadata: {generateName: a.}"), "1.34", "1.35"},
+		{object("v1 Node", "status: {declaredFeatures: [B, A]}"), "1.36", "1.35"},
+		{withSpec("resource.k8s.io/v1 ResourceClaim", "devices: {requests: [{name: a, exactly: {deviceClassName: a, capacity: {requests: {a-b: 1}}}}]}"), "1.38", "1.37"},
 		{object("v1 Service", "metadata: {name: 1a}, spec: {clusterIP: None}"), "1.35", "1.36"},
 		{podWith("hostAliases: [{ip: 010.0.0.1}]"), "1.36", "1.35"},
 		{autoscaler("minReplicas: 0, metrics: [{type: External, external: {metric: {name: a}, target: {type: Value, value: 1}}}]"), "1.36", "1.37"},

@@ -61,6 +61,9 @@ func jobTemplateChange() func(change) bool {
 		if len(path) == 4 && ch.name() == "affinity" && ch.value.Len()+ch.was.value.Len() == 0 {
 			isScheduling = true // an empty one may come or go
 		}
+		if len(path) == 4 && ch.name() == "affinity" { // it may come or go, if it holds no more than nodeAffinity
+			isScheduling = ch.value.Without("nodeAffinity").Len()+ch.was.value.Without("nodeAffinity").Len() == 0
+		}
 		if !isScheduling && !isResources {
 			return false
 		}

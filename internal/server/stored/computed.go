@@ -27,6 +27,9 @@ var computedDefaults = sync.OnceValue(func() map[string]func(*goStruct) {
 		"core.v1.Container core.v1.EphemeralContainer": func(s *goStruct) {
 			s.fillFrom("imagePullPolicy", func() *tree.Value { return text(pullPolicy(s.Get("image").Text())) }, "image")
 		},
+		"core.v1.ImageVolumeSource": func(s *goStruct) {
+			s.fillFrom("pullPolicy", func() *tree.Value { return text(pullPolicy(s.Get("reference").Text())) }, "reference")
+		},
 		"core.v1.Volume":                                 volume,
 		"core.v1.ServiceSpec":                            service,
 		"core.v1.ServicePort":                            targetPort,

@@ -65,6 +65,7 @@ const constantsText = `{
 "core.v1.PersistentVolumeSpec": {"volumeMode": "Filesystem", "persistentVolumeReclaimPolicy": "Retain"},
 "core.v1.EndpointPort networking.v1.NetworkPolicyPort": {"protocol": "TCP"},
 "discovery.v1.EndpointPort": {"protocol": "TCP", "name": ""},
+"networking.v1.NetworkPolicy": {"spec": {}},
 "networking.v1.IngressClassParametersReference": {"scope": "Cluster"},
 
 "autoscaling.v1.HorizontalPodAutoscalerSpec": {"minReplicas": 1},

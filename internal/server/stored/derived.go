@@ -19,6 +19,7 @@ var derivedDefaults = sync.OnceValue(func() map[string][]string {
 		"networking.v1.NetworkPolicySpec": {"policyTypes"},
 		"core.v1.Container":               {"imagePullPolicy"},
 		"core.v1.PodSpec":                 {"serviceAccount", "serviceAccountName"},
+		"core.v1.ImageVolumeSource":       {"pullPolicy"},
 		"core.v1.Volume":                  {"emptyDir"},
 		"core.v1.ReplicationController":   {"metadata.labels", "spec.selector"},
 		"apps.v1.DeploymentStrategy apps.v1.DaemonSetUpdateStrategy apps.v1.StatefulSetUpdateStrategy": {"rollingUpdate"},

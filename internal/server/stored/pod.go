@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -85,6 +86,15 @@ func copyAppArmorProfile(container *goStruct, annotations, ofPod *tree.Value) {
 	}
 	if context := container.Get("securityContext"); context.Get("appArmorProfile").IsNull() && !context.IsUnknown() && !tree.Equal(profile, ofPod) {
 		container.set("securityContext", context.With("appArmorProfile", profile))
+	}
+}
+
+func updatePod(pod *goStruct, old *tree.Value, minor int) {
+	if WithNodeTolerations(old) == old {
+		pod.Value = WithNodeTolerations(pod.Value) // this cluster has the plugin, which runs on every write
+	}
+	if held := old.Dig("spec", "resources"); held != nil && (features.Gates{}).Enabled(features.PodLevelResourcesFixDefaulting, minor) {
+		pod.edit("spec", func(spec *goStruct) { spec.fill("resources", held.Unplaced()) })
 	}
 }
 

@@ -134,8 +134,22 @@ func isAlwaysWritten(parent *kinds.Node, property *kinds.Property) bool {
 	case shape == kinds.Quantity || shape == kinds.IntOrString || property.Node.HasFixedFields():
 		return true
 	default:
-		return shape != kinds.List && shape != kinds.Object && slices.Contains(parent.Required, property.Name)
+		return shape != kinds.List && shape != kinds.Object &&
+			(slices.Contains(parent.Required, property.Name) || isOptionalYetWritten(parent.Definition, property.Name))
 	}
+}
+
+// isOptionalYetWritten names the fields that lack omitempty, though some releases' schemas do not require them.
+func isOptionalYetWritten(definition, key string) bool {
+	switch key {
+	case "audience", "lun", "reportingComponent", "reportingInstance", "revision", "serviceName", "start", "value":
+		return slices.Contains([]string{
+			"storage.v1.TokenRequest.audience", "core.v1.ISCSIVolumeSource.lun", "core.v1.ISCSIPersistentVolumeSource.lun",
+			"core.v1.Event.reportingComponent", "core.v1.Event.reportingInstance", "apps.v1.ControllerRevision.revision",
+			"apps.v1.StatefulSetSpec.serviceName", "apps.v1.StatefulSetOrdinals.start", "scheduling.v1.PriorityClass.value",
+		}, strings.TrimPrefix(definition, "io.k8s.api.")+"."+key)
+	}
+	return false
 }
 
 // isResourceList reports whether a field holds amounts of compute resources, which

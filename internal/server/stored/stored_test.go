@@ -67,17 +67,51 @@ func TestObjectsAreStoredAsAServerStoresThem(t *testing.T) {
 		manifest := in.Value(t, row.manifest)
 		kind := in.Kind(t, registry, manifest)
 		object := Created(manifest, kind)
-		got := object
-		for _, step := range fieldpath.MustParse(row.path)[0].Example() {
-			if index, isIndex := step.Index(); isIndex {
-				got = got.Items()[index]
-			} else {
-				key, _ := step.Key()
-				got = got.Get(key)
-			}
-		}
-		assert.Equal(t, in.Value(t, row.want).ToGo(), got.ToGo(), "%s of %s", row.path, row.manifest)
+		assert.Equal(t, in.Value(t, row.want).ToGo(), valueAt(object, row.path).ToGo(), "%s of %s", row.path, row.manifest)
 		assert.True(t, tree.Equal(object, Object(object, kind)), "storing twice changes %s", row.manifest)
 		assert.True(t, tree.Equal(object, Object(WithoutDefaults(object, kind.Root), kind)), "more than defaults is taken from %s", row.manifest)
 	}
+}
+
+// The values of 1.38 are those of kube-apiserver 1.38.0-rc.0.
+func TestDefaultsOfLaterReleases(t *testing.T) {
+	budgeted := func(resources string) string {
+		return in.Object("v1 Pod", "spec: {resources: "+resources+`,
+			initContainers: [{name: s, restartPolicy: Always, resources: {limits: {cpu: 100m}}}, {name: i, resources: {limits: {cpu: 1}, requests: {memory: 1Gi}}}],
+			containers: [{name: a, resources: {limits: {cpu: 200m, memory: 1Mi, hugepages-2Mi: 2Mi}}}]}`)
+	}
+	probed := in.Object("v1 Pod", "spec: {containers: [{name: a, lifecycle: {preStop: {httpGet: {port: 1}}}}]}")
+	for _, row := range []struct{ release, manifest, path, want string }{
+		{"1.34", budgeted("{limits: {cpu: 2}}"), "spec.resources", "{limits: {cpu: '2', hugepages-2Mi: 2Mi}, requests: {cpu: 1100m, memory: 1Gi, hugepages-2Mi: 2Mi}}"},
+		{"1.38", budgeted("{requests: {cpu: 3}}"), "spec.resources", "{limits: {cpu: '3', hugepages-2Mi: 2Mi}, requests: {cpu: '3', memory: 1Gi, hugepages-2Mi: 2Mi}}"},
+		{"1.36", budgeted("{requests: {cpu: 3}}"), "spec.resources.limits", "{hugepages-2Mi: 2Mi}"},
+		{"1.38", budgeted("{}"), "spec.resources", "{}"},
+		{"1.38", probed, "spec.containers[0].lifecycle.preStop.httpGet.protocol", "HTTP1"},
+		{"1.37", probed, "spec.containers[0].lifecycle.preStop.httpGet.protocol", "null"},
+		{"1.38", in.Object("v1 Pod", "spec: {terminationGracePeriodSeconds: -5}"), "spec.terminationGracePeriodSeconds", "1"},
+		{"1.38", in.Object("v1 Pod", "spec: {volumes: [{name: a, image: {reference: a}}]}"), "spec.volumes[0].image.pullPolicy", "Always"},
+		{"1.38", in.Object("storage.k8s.io/v1 CSIDriver", ""), "spec.preventPodSchedulingIfMissing", "false"},
+		{"1.38", in.Object("scheduling.k8s.io/v1 PriorityClass", ""), "value", "0"},
+		{"1.38", in.Object("networking.k8s.io/v1 NetworkPolicy", ""), "spec.policyTypes", "[Ingress]"},
+		{"1.34", in.Object("storage.k8s.io/v1 VolumeAttachment", "spec: {source: {inlineVolumeSpec: {accessModes: [ReadWriteOnce]}}}"),
+			"spec.source.inlineVolumeSpec", "{accessModes: [ReadWriteOnce]}"},
+	} {
+		manifest := in.Value(t, row.manifest)
+		kind := in.Kind(t, in.Registry(t, row.release), manifest)
+		object := Created(manifest, kind)
+		assert.Equal(t, in.Value(t, row.want).ToGo(), valueAt(object, row.path).ToGo(), "%s in %s", row.manifest, row.release)
+		assert.True(t, tree.Equal(object, Object(object, kind)), "storing twice changes %s", row.manifest)
+	}
+}
+
+func valueAt(v *tree.Value, path string) *tree.Value {
+	for _, step := range fieldpath.MustParse(path)[0].Example() {
+		if index, isIndex := step.Index(); isIndex {
+			v = v.Items()[index]
+		} else {
+			key, _ := step.Key()
+			v = v.Get(key)
+		}
+	}
+	return v
 }

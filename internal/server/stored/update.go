@@ -111,8 +111,8 @@ func updated(merged, old *tree.Value, kind *kinds.Kind) *tree.Value {
 		object.edit("spec", func(spec *goStruct) { updateService(spec, &goStruct{old.Get("spec"), spec.node}) })
 	case old.Get("spec") != nil && (kind.Is("", "Namespace") || kind.Is("certificates.k8s.io", "CertificateSigningRequest")):
 		object.set("spec", old.Get("spec").Unplaced())
-	case kind.Is("", "Pod") && WithNodeTolerations(old) == old:
-		object.Value = WithNodeTolerations(merged) // this cluster has the plugin, which runs on every write
+	case kind.Is("", "Pod"):
+		updatePod(&object, old, kind.Minor)
 	}
 	return Object(object.Value, kind)
 }

@@ -61,7 +61,7 @@ func compare(t *testing.T, api *Server, count int, next func() Request) {
 			group.Go(func() error {
 				answer, err := api.Ask(t.Context(), request)
 				if err == nil {
-					score.add(t, api.Suite, request, answer)
+					score.add(t, api, request, answer)
 				} else if errors.Is(err, ErrNotStored) {
 					return nil
 				}
@@ -81,11 +81,15 @@ type tally struct {
 }
 
 // add judges an update twice: against the old manifest, and against the server's export of it.
-func (s *tally) add(t *testing.T, suite *Suite, request Request, answer Answer) {
-	found := suite.Judge(request)
+func (s *tally) add(t *testing.T, api *Server, request Request, answer Answer) {
+	found := api.Judge(request)
 	fault, limit := Disagreement(answer, found), knownLimit(answer)
+	if fault != "" && !found.HasErrors() && api.isOfOwnRelease(request, answer) {
+		t.Logf("%s: as in the program's own release: %s", request.History, fault) // check in upstream's source that the rule is a later one
+		limit = "a rule of the program's own release"
+	}
 	if request.Old = answer.Export; request.Old != nil && (fault == "" || !found.HasErrors() && needsExport(answer)) {
-		found = suite.Judge(request)
+		found = api.Judge(request)
 		if againstExport := Disagreement(answer, found); againstExport != "" {
 			fault, request.History = againstExport, request.History+"; against the export"
 		} else if fault != "" {
@@ -131,6 +135,7 @@ func knownLimit(answer Answer) string {
 		{"not configured for dual-stack", settings},
 		{"already exists", objects},
 		{"admin access to devices requires", objects},
+		{"not found for device", objects}, // its Node
 		// The ServiceAccount admission plugin, which is off here, fills the name in.
 		{"must not be specified when serviceAccountName is not set", settings},
 	} {

@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,8 +29,10 @@ type Server struct {
 	*Suite
 	// Release is such as "1.34".
 	Release string
-	gates   string
-	client  rest.Interface
+	// own stands for the program's own release, if it plays an older one.
+	own    *Suite
+	gates  string
+	client rest.Interface
 	// storing is held while an old object is stored, since it may take an address that another wants.
 	storing sync.Mutex
 }
@@ -43,11 +46,14 @@ func Start(t testing.TB, folder, gates string) *Server {
 	require.NoError(t, err)
 	text, err := client.Get().AbsPath("/version").DoRaw(t.Context())
 	require.NoError(t, err)
-	var version struct{ Major, Minor string }
+	var version struct{ Major, Minor, EmulationMinor string }
 	require.NoError(t, json.Unmarshal(text, &version))
 
-	s := &Server{Release: version.Major + "." + version.Minor, gates: gates, client: client}
+	s := &Server{Release: version.Major + "." + cmp.Or(version.EmulationMinor, version.Minor), gates: gates, client: client}
 	s.Suite = NewSuite(t, folder, s.Release, gates)
+	if own := version.Major + "." + version.Minor; own != s.Release {
+		s.own = NewSuite(t, folder, own, gates)
+	}
 	for _, crd := range s.read(t, "crds/*.yaml") {
 		require.NoError(t, s.apply(crd.Kind, crd.Object).Do(t.Context()).Error())
 	}
@@ -59,6 +65,17 @@ func Start(t testing.TB, folder, gates string) *Server {
 		}, 20*time.Second, 10*time.Millisecond)
 	}
 	return s
+}
+
+// isOfOwnRelease reports whether a server that plays an older release has answered as its
+// own would. Only its feature gates go back, and a rule that has none stays as it is.
+func (s *Server) isOfOwnRelease(request Request, answer Answer) bool {
+	if s.own == nil {
+		return false
+	}
+	var err error
+	request.Kind, err = s.own.KindOf(request.Object)
+	return err == nil && Disagreement(answer, s.own.Judge(request)) == ""
 }
 
 // Answer is what the server says to the dry runs of a request.
