@@ -17,6 +17,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server"
+	"github.com/morphcheck/morphcheck/internal/server/constraints"
 )
 
 func (w *write) name() string { return w.Object.Dig("metadata", "name").Text() }
@@ -152,8 +153,15 @@ func (w *write) refusal(failed step, found []server.Finding) error {
 	causes := make(field.ErrorList, len(found))
 	for i, f := range found {
 		causes[i] = &field.Error{Type: causeOf(f), Field: cmp.Or(f.Cause.Field, w.fieldOf(f)), BadValue: field.OmitValueType{}, Detail: f.Detail()}
+		if f.Cause.Type == constraints.TooFew || f.Cause.Type == constraints.TooShort { // which an older k8s.io/apimachinery cannot print
+			causes[i].Type = field.ErrorTypeInvalid
+		}
 	}
-	return apierrors.NewInvalid(schema.GroupKind{Group: w.Kind.Group, Kind: w.Kind.Kind}, w.name(), causes)
+	err := apierrors.NewInvalid(schema.GroupKind{Group: w.Kind.Group, Kind: w.Kind.Kind}, w.name(), causes)
+	for i, f := range found {
+		err.ErrStatus.Details.Causes[i].Type = metav1.CauseType(causeOf(f))
+	}
+	return err
 }
 
 var denialCodes = map[metav1.StatusReason]int32{

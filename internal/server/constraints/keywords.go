@@ -56,7 +56,20 @@ func isEnumMember(v, allowed *tree.Value) bool {
 	return !v.IsNull() && tree.Equal(allowed, v)
 }
 
+// The causes for a value below its least size. The oldest k8s.io/apimachinery that we support lacks them.
+const (
+	TooFew   field.ErrorType = "FieldValueTooFew"
+	TooShort field.ErrorType = "FieldValueTooShort"
+)
+
+// Before this release, the server calls such a value merely invalid.
+const tooFewSince = 38
+
 func (w *walker) size(size int, minimum, maximum *int64, unit string) {
+	tooSmall, tooLarge := TooFew, field.ErrorTypeTooMany
+	if unit == "character" {
+		tooSmall, tooLarge = TooShort, field.ErrorTypeTooLong
+	}
 	has := func() string {
 		if size == 1 {
 			return "has 1 " + unit
@@ -64,14 +77,13 @@ func (w *walker) size(size int, minimum, maximum *int64, unit string) {
 		return fmt.Sprintf("has %d %ss", size, unit)
 	}
 	if minimum != nil && int64(size) < *minimum {
-		w.refuse(diag.CodeValue, func() string { return fmt.Sprintf("%s, but must have at least %d", has(), *minimum) })
+		finding := w.refuse(diag.CodeValue, func() string { return fmt.Sprintf("%s, but must have at least %d", has(), *minimum) })
+		if w.minor >= tooFewSince {
+			finding.As(tooSmall)
+		}
 	}
 	if maximum != nil && int64(size) > *maximum {
-		cause := field.ErrorTypeTooMany
-		if unit == "character" {
-			cause = field.ErrorTypeTooLong
-		}
-		w.block(diag.CodeValue, func() string { return fmt.Sprintf("%s, but may have at most %d", has(), *maximum) }).As(cause)
+		w.block(diag.CodeValue, func() string { return fmt.Sprintf("%s, but may have at most %d", has(), *maximum) }).As(tooLarge)
 	}
 }
 

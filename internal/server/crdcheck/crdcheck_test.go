@@ -143,3 +143,16 @@ func TestConversionWebhook(t *testing.T) {
 	assert.Empty(t, check(placeholder, placeholder, 34))
 	assert.Equal(t, "value caBundle", check(placeholder, plain, 34), "an established CRD takes no new bundle that is wrong")
 }
+
+func TestANameIsShortFrom137(t *testing.T) {
+	const inName = `{type: object, x-kubernetes-validations: [{rule: "self.words.all(w, self.held.metadata.name.contains(w))"}], properties: {
+		words: {type: array, maxItems: 100, items: {type: string, maxLength: 10}},
+		held: {type: object, x-kubernetes-embedded-resource: true, properties: {%s}}}}`
+	plain := crd(t, fmt.Sprintf(inName, "spec: {type: object}"), "")
+	assert.Equal(t, "cel rule", check(plain, nil, 36))
+	assert.Empty(t, check(plain, nil, 37))
+
+	declared := crd(t, fmt.Sprintf(inName, `apiVersion: {type: string}, kind: {type: string},
+		metadata: {type: object, properties: {name: {type: string}, generateName: {type: string}}}`), "")
+	assert.Equal(t, "cel rule", check(declared, nil, 37))
+}

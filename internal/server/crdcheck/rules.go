@@ -52,7 +52,7 @@ func forRelease(problems field.ErrorList, crd, stored *apiextensions.CustomResou
 		if len(s.schema.XValidations) == 0 {
 			return
 		}
-		for i, result := range s.compile(celeval.Libraries(minor-1), known) {
+		for i, result := range s.compile(minor, known) {
 			rule := s.path.Child(rulesKey).Index(i)
 			if result.Error == nil {
 				totals[s.root] += s.costOf(result) + float64(result.MessageExpressionMaxCost)
@@ -126,13 +126,16 @@ func withoutCompilerErrors(problems field.ErrorList, rule *field.Path, s schemaA
 	return problems
 }
 
-func (s schemaAt) compile(libraries *environment.EnvSet, known cel.EnvLoader) []cel.CompilationResult {
+func (s schemaAt) compile(minor int, known cel.EnvLoader) []cel.CompilationResult {
 	// Upstream has reported whatever fails here.
 	types, err := s.context.TypeInfo()
 	if err != nil || types == nil {
 		return nil
 	}
-	results, _ := cel.Compile(types.Schema, types.DeclType, celconfig.PerCallLimit, libraries, known)
+	if minor >= boundedNamesSince {
+		boundNames(s.schema, types.DeclType, s.path.String() == s.root)
+	}
+	results, _ := cel.Compile(types.Schema, types.DeclType, celconfig.PerCallLimit, celeval.Libraries(minor-1), known)
 	return results
 }
 

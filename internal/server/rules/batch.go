@@ -125,10 +125,17 @@ func jobSelector(spec cursor) {
 // keepsGeneratedLabels checks an update of a Job whose selector is not manual. Only a new Job gets the labels for one.
 func keepsGeneratedLabels(spec cursor, wasGenerated bool) {
 	podLabels := spec.rootChange().at("spec", "template", "metadata", "labels")
-	switch name := podLabels.at("job-name"); {
+	name := podLabels.at("job-name")
+	isLost := name.was.exists() && !name.exists()
+	if spec.since(lenientJobUpdates) { // only the selector's label counts, which goes when all of them do
+		isLost = isLost && !podLabels.get(jobLabelPrefix+"job-name").exists()
+	}
+	switch {
+	case !wasGenerated && spec.since(lenientJobUpdates):
+		selectsTemplate(spec)
 	case !wasGenerated && !podLabels.get("controller-uid").exists():
 		spec.get("manualSelector").must("true, as it was, since only a new Job gets a generated selector")
-	case wasGenerated && name.was.exists() && name.differs() && spec.rootChange().was.get("spec", "suspend").isTrue(): // or else the template is immutable
+	case wasGenerated && isLost && spec.rootChange().was.get("spec", "suspend").isTrue(): // or else the template is immutable
 		podLabels.errorf("must keep the labels that the server has generated for the Job's selector")
 	}
 }

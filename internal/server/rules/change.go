@@ -125,6 +125,9 @@ func (ch change) addedOrRemoved(i int) change {
 // shown returns the old and the new value for a message. If one is secret, so is the other.
 func (ch change) shown() (from, to string) {
 	old, now := ch.was.value, ch.value
+	if old.Kind() == tree.String && !ch.was.knownSet() {
+		old = nil // the server writes some absent texts as empty ones
+	}
 	if old.IsSensitive() || now.IsSensitive() || ch.kind.Is("", "Secret") && ch.path()[0] == diag.Key("data") {
 		hide := func(v *tree.Value) *tree.Value {
 			if v.IsNull() {

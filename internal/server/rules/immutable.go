@@ -119,7 +119,15 @@ func (r *updateRule) refuse(place change) {
 // forbiddenChanges holds the kinds whose changes the server calls forbidden. For the others, it calls them invalid.
 var forbiddenChanges = strings.Fields("ConfigMap Node PersistentVolumeClaim Pod PriorityClass Secret StatefulSet StorageClass VolumeAttributesClass")
 
+// invalidSince holds, for a kind or one field of it, the release from which the server calls such a change invalid too.
+var invalidSince = map[string]int{"StorageClass volumeBindingMode": 0, "StorageClass": 36, "StatefulSet": 37, "Node spec.providerID": 37}
+
 func (r *updateRule) cause(kind *kinds.Kind) findings.Cause {
+	for _, name := range [...]string{kind.Kind + " " + r.field, kind.Kind} {
+		if first, isListed := invalidSince[name]; isListed && kind.Minor >= first {
+			return findings.Cause{Field: r.field}
+		}
+	}
 	switch {
 	case kind.Kind == "PersistentVolume" && r.limit == "" && r.allows != nil:
 		return findings.Cause{Type: field.ErrorTypeForbidden, Field: "spec.persistentvolumesource"}

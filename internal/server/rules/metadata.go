@@ -28,7 +28,7 @@ func resourceMetadata(root cursor) {
 	switch {
 	case root.isCreate(): // a stored object has passed, perhaps in an older release
 		meta.try(objectName)
-	case root.kind.Builtin && slices.Contains(recheckGenerateName, root.kind.Kind) && root.checksPrefix():
+	case root.rechecksPrefix():
 		meta.may("generateName", func(prefix cursor) {
 			names := meta.nameFormat()
 			prefix.expect(names.valid(asPrefix(prefix.text())), "the start of "+names.expected)
@@ -46,6 +46,11 @@ func resourceMetadata(root cursor) {
 	if root.isCreate() && root.keepsGeneration() {
 		meta.may("generation", nonNegative)
 	}
+}
+
+func (r *run) rechecksPrefix() bool {
+	isSpared := r.kind.Kind == "Job" && r.since(lenientJobUpdates)
+	return r.kind.Builtin && slices.Contains(recheckGenerateName, r.kind.Kind) && r.checksPrefix() && !isSpared
 }
 
 // checksPrefix is false for the kinds whose generateName counts only through the name that is made of it.

@@ -24,6 +24,7 @@ const (
 	staticNames          = 36
 
 	gracePeriodsDropped  = 37
+	lenientJobUpdates    = 37
 	positiveSteps        = 37
 	templateImageVolumes = 37
 

@@ -82,3 +82,18 @@ func TestAnUnknownValueIsNoChange(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobMayLoseItsGeneratedNameFrom137(t *testing.T) {
+	job := func(spec, labels string) *tree.Value {
+		return parse(t, withSpec("batch/v1 Job", "suspend: true, "+spec+"template: {metadata: {labels: {"+labels+"}}, "+
+			"spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}"))[0]
+	}
+	const selector = "selector: {matchLabels: {a: b}}, "
+	for _, sides := range [][2]*tree.Value{
+		{job("", "a: b"), job("", "a: b, job-name: other")},
+		{job(selector+"manualSelector: true, ", "a: b"), job(selector+"manualSelector: false, ", "a: b")},
+	} {
+		assert.Error(t, judgeUpdate(t, "1.36", sides[0], sides[1]).Err())
+		assert.NoError(t, judgeUpdate(t, "1.37", sides[0], sides[1]).Err())
+	}
+}

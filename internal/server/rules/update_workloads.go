@@ -41,7 +41,11 @@ func changedGeneratedLabel(labels change) (change, bool) {
 	if labels.rootChange().get("spec", "manualSelector").isTrue() {
 		return labels, false
 	}
-	for _, key := range [...]string{"job-name", "controller-uid"} {
+	fixed := []string{"job-name", "controller-uid", jobLabelPrefix + "job-name", jobLabelPrefix + "controller-uid"}
+	if labels.since(lenientJobUpdates) {
+		fixed = fixed[3:] // the one that the selector names
+	}
+	for _, key := range fixed {
 		if label := labels.at(key); label.was.exists() && label.differs() {
 			return label, true
 		}
@@ -58,9 +62,6 @@ func jobTemplateChange() func(change) bool {
 	return func(ch change) bool {
 		path := ch.path()
 		isScheduling, isResources := fieldpath.AnyCovers(scheduling, path), fieldpath.AnyCovers(resources, path)
-		if len(path) == 4 && ch.name() == "affinity" && ch.value.Len()+ch.was.value.Len() == 0 {
-			isScheduling = true // an empty one may come or go
-		}
 		if len(path) == 4 && ch.name() == "affinity" { // it may come or go, if it holds no more than nodeAffinity
 			isScheduling = ch.value.Without("nodeAffinity").Len()+ch.was.value.Without("nodeAffinity").Len() == 0
 		}
