@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,7 +17,7 @@ import (
 )
 
 func pages(t *testing.T) map[string]string {
-	names, err := filepath.Glob("docs/*.md")
+	names, err := doublestar.FilepathGlob("docs/**/*.md")
 	require.NoError(t, err)
 	texts := map[string]string{}
 	for _, name := range append(names, "README.md") {
@@ -77,6 +78,15 @@ func TestEveryCommandInTheManual(t *testing.T) {
 // providerInstall marks the block that installs the provider.
 const providerInstall = ".terraform.d/plugins"
 
+// anchors returns those that GitHub gives a page's headings.
+func anchors(page string) (found []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^\w\- ]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		found = append(found, strings.ReplaceAll(words, " ", "-"))
+	}
+	return found
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	texts := pages(t)
 	for name, text := range texts {
@@ -88,7 +98,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			_, err := os.Stat(target)
 			assert.NoError(t, err, name)
 			if link[2] != "" {
-				assert.Regexp(t, `(?im)^#+ `+strings.ReplaceAll(link[2], "-", "[- ]")+`$`, texts[target], "%s links to %s", name, link[0])
+				assert.Contains(t, anchors(texts[target]), link[2], "%s links to %s", name, link[0])
 			}
 		}
 	}

@@ -98,8 +98,9 @@ func context(result check.Result, found check.Diagnostic) string {
 			parts = append(parts, "in the "+noun+" "+name)
 		}
 	}
-	within("root", result.Root, found.Roots)
-	if result.Deployer != "" {
+	if result.Deployer == "" { // which names the root
+		within("root", result.Root, found.Roots)
+	} else {
 		parts = append(parts, "by "+result.Deployer)
 	}
 	within("cluster", result.Cluster, found.Clusters)

@@ -1,0 +1,2 @@
+resources: [quota.yaml]
+namePrefix: games-

@@ -1,0 +1,3 @@
+replicaCount: 1
+memory: 64Mi
+port: 6379
