@@ -11,9 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -27,7 +26,8 @@ type Client struct {
 	connect func() (*connection, error)
 	// unreachableSince is when a connection first failed, and nil once one succeeds.
 	unreachableSince atomic.Pointer[time.Time]
-	mappers          memo[meta.RESTMapper]
+	// resources holds what discovery said of each apiVersion.
+	resources memo[[]metav1.APIResource]
 }
 
 // Limits bound the time that a Client spends.
@@ -86,7 +86,7 @@ func (c *Client) once(ctx context.Context, try func(*attempt) error) (*attempt, 
 	return a, try(a)
 }
 
-// RoundTrip gives each request the attempt's context, which the discovery client cannot take.
+// RoundTrip gives each request the attempt's context, and notes how long its answer asks us to wait.
 func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := a.transport.RoundTrip(request.WithContext(a.ctx))
 	if err == nil {
@@ -99,12 +99,6 @@ func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
 func (a *attempt) Verb(verb string) *rest.Request { return a.RESTClient.Verb(verb).MaxRetries(0) }
 
 func (a *attempt) Get() *rest.Request { return a.Verb(http.MethodGet) }
-
-func (a *attempt) discovery() *discovery.DiscoveryClient {
-	client := discovery.NewDiscoveryClient(a)
-	client.UseLegacyDiscovery = true // the aggregated form leaves out a group whose server is down, as if it were gone
-	return client
-}
 
 func bodyOf(result rest.Result) ([]byte, error) {
 	body, _ := result.Raw()

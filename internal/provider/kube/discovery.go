@@ -1,7 +1,9 @@
 package kube
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,10 +11,9 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/restmapper"
+	"k8s.io/apimachinery/pkg/version"
 )
 
 // ErrNotServed is the error for a kind that the cluster does not have in that version.
@@ -23,73 +24,65 @@ var errNoAPIServer = errors.New("the answer is not that of a Kubernetes API serv
 
 // Resource is where the objects of a kind are, in one version.
 type Resource struct {
-	client  *Client
-	mapping *meta.RESTMapping
+	client     *Client
+	apiVersion string
+	served     metav1.APIResource
 }
 
 // Resource returns how a kind is addressed, or ErrNotServed. Only a hit is remembered,
 // since this run may add the kind. It discovers one version of one group, not the whole cluster.
 func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (*Resource, error) {
-	version, err := schema.ParseGroupVersion(apiVersion)
-	if err != nil {
+	if _, err := schema.ParseGroupVersion(apiVersion); err != nil {
 		return nil, err
 	}
 	for range 2 {
-		mapper, err := c.mappers.get(apiVersion, func() (meta.RESTMapper, error) { return c.discover(ctx, version) })
+		resources, err := c.resources.get(apiVersion, func() ([]metav1.APIResource, error) {
+			list, err := discover[metav1.APIResourceList](ctx, c, apiPath(apiVersion))
+			return list.APIResources, err
+		})
 		if apierrors.IsNotFound(err) {
 			break
 		} else if err != nil {
 			return nil, fmt.Errorf("discovery of %s: %w", apiVersion, err)
 		}
-		// The mapper also knows a kind in lower case, and its List.
-		if mapping, err := mapper.RESTMapping(version.WithKind(kind).GroupKind(), version.Version); err == nil {
-			if all, _ := mapper.KindsFor(mapping.Resource); slices.Contains(all, mapping.GroupVersionKind) {
-				return &Resource{client: c, mapping: mapping}, nil
+		// Where two resources have one kind, kubectl takes the last.
+		for _, served := range slices.Backward(resources) {
+			if isSubresource := strings.Contains(served.Name, "/"); served.Kind == kind && !isSubresource {
+				return &Resource{client: c, apiVersion: apiVersion, served: served}, nil
 			}
 		}
-		c.mappers.forget(apiVersion)
+		c.resources.forget(apiVersion)
 	}
 	return nil, fmt.Errorf("%w: %s in %s", ErrNotServed, kind, apiVersion)
 }
 
 // Serves asks the cluster anew whether it has a kind in a version. In doubt, it says yes.
 func (c *Client) Serves(ctx context.Context, apiVersion, kind string) bool {
-	c.mappers.forget(apiVersion)
+	c.resources.forget(apiVersion)
 	_, err := c.Resource(ctx, apiVersion, kind)
 	return !errors.Is(err, ErrNotServed)
 }
 
-func (c *Client) discover(ctx context.Context, version schema.GroupVersion) (meta.RESTMapper, error) {
-	var list *metav1.APIResourceList
-	err := c.retry(ctx, func(a *attempt) (err error) {
-		list, err = a.discovery().ServerResourcesForGroupVersion(version.String())
-		return asAnswer(err)
-	})
-	if err != nil {
-		return nil, err
-	}
-	group := metav1.APIGroup{Name: version.Group, Versions: []metav1.GroupVersionForDiscovery{{GroupVersion: version.String(), Version: version.Version}}}
-	return restmapper.NewDiscoveryRESTMapper([]*restmapper.APIGroupResources{
-		{Group: group, VersionedResources: map[string][]metav1.APIResource{version.Version: list.APIResources}}}), nil
-}
-
-// asAnswer names the cause of an answer that cannot be decoded.
-func asAnswer(err error) error {
-	if err == nil || errors.As(err, new(apierrors.APIStatus)) || errors.As(err, new(interface{ Timeout() bool })) || IsNetworkError(err) {
-		return err
-	}
-	return errNoAPIServer
-}
-
-// Versions returns the apiVersions that the cluster serves in the group of one.
-func (c *Client) Versions(ctx context.Context, apiVersion string) ([]string, error) {
-	var list *metav1.APIGroupList
-	err := c.retry(ctx, func(a *attempt) (err error) {
-		if list, err = a.discovery().ServerGroups(); err == nil && !slices.ContainsFunc(list.Groups, isNamed) {
+// discover gets one of the server's documents about itself. client-go's discovery client would
+// link the Go types of all built-in kinds, and register them at each start of the provider.
+func discover[T any](ctx context.Context, c *Client, path string) (document T, err error) {
+	err = c.retry(ctx, func(a *attempt) error {
+		body, err := bodyOf(a.Get().AbsPath(path).Do(a.ctx))
+		if err == nil && json.Unmarshal(body, &document) != nil {
 			return errNoAPIServer
 		}
-		return asAnswer(err)
+		return err
 	})
+	return document, err
+}
+
+// Versions returns the apiVersions that the cluster serves in the group of one. It does not ask for
+// aggregated discovery, which leaves out a group whose server is down, as if it were gone.
+func (c *Client) Versions(ctx context.Context, apiVersion string) ([]string, error) {
+	list, err := discover[metav1.APIGroupList](ctx, c, "/apis")
+	if err == nil && !slices.ContainsFunc(list.Groups, isNamed) {
+		err = errNoAPIServer
+	}
 	if err != nil {
 		return nil, fmt.Errorf("discovery of groups: %w", err)
 	}
@@ -111,19 +104,12 @@ func (c *Client) Versions(ctx context.Context, apiVersion string) ([]string, err
 func isNamed(group metav1.APIGroup) bool { return group.Name != "" }
 
 // Minor returns the 34 of a cluster that behaves as release 1.34.
-func (c *Client) Minor(ctx context.Context) (minor int, err error) {
-	err = c.retry(ctx, func(a *attempt) error {
-		info, err := a.discovery().ServerVersion()
-		if err != nil {
-			return err
-		}
-		if info.EmulationMinor != "" {
-			info.Minor = info.EmulationMinor
-		}
-		minor, err = strconv.Atoi(strings.TrimSuffix(info.Minor, "+"))
-		return err
-	})
-	return minor, err
+func (c *Client) Minor(ctx context.Context) (int, error) {
+	info, err := discover[version.Info](ctx, c, "/version")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(strings.TrimSuffix(cmp.Or(info.EmulationMinor, info.Minor), "+"))
 }
 
 // OpenAPI returns the OpenAPI v3 document of a group's version, which needs no right to read

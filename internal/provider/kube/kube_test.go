@@ -63,10 +63,10 @@ func pool(uid, manager string) fields {
 // connect returns a client of a loopback server that has the kinds Pool and Zone in example.com/v2.
 func connect(t *testing.T, handlers map[string]http.HandlerFunc) *kube.Client {
 	mux := http.NewServeMux()
-	mux.Handle("/api", always(http.StatusOK, fields{"versions": []string{"v1"}}))
 	mux.Handle("/apis", always(http.StatusOK, fields{"groups": []any{fields{"name": "example.com", "versions": []any{fields{"groupVersion": "example.com/v2"}}}}}))
 	mux.Handle("/apis/example.com/v2", always(http.StatusOK, fields{"resources": []any{
-		fields{"name": "pools", "kind": "Pool", "namespaced": true}, fields{"name": "zones", "kind": "Zone"}}}))
+		fields{"name": "pools", "kind": "Pool", "namespaced": true}, fields{"name": "zones", "kind": "Zone"},
+		fields{"name": "pools/status", "kind": "Pool", "namespaced": true}, fields{"name": "pools/scale", "kind": "Scale", "namespaced": true}}}))
 	for pattern, handler := range handlers {
 		mux.Handle(pattern, handler)
 	}
@@ -97,6 +97,7 @@ func TestDiscovery(t *testing.T) {
 	assert.True(t, client.Serves(t.Context(), "example.com/v2", "Pool"))
 	assert.False(t, client.Serves(t.Context(), "example.com/v1", "Pool"))
 	assert.False(t, client.Serves(t.Context(), "example.com/v2", "pool"))
+	assert.False(t, client.Serves(t.Context(), "example.com/v2", "Scale"), "the kind of a subresource")
 
 	zone, err := client.Object(t.Context(), "example.com/v2", object.ID{Kind: "Zone", Namespace: "default", Name: "a"})
 	require.NoError(t, err)

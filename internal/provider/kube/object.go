@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
@@ -34,7 +33,7 @@ func (c *Client) Object(ctx context.Context, apiVersion string, id object.ID) (*
 }
 
 // IsNamespaced reports whether the kind's objects live in namespaces.
-func (r *Resource) IsNamespaced() bool { return r.mapping.Scope.Name() == meta.RESTScopeNameNamespace }
+func (r *Resource) IsNamespaced() bool { return r.served.Namespaced }
 
 // Find returns an object, in another version if its own is not served any more.
 // It returns nil only if the API server itself says that the object or its whole
@@ -52,7 +51,7 @@ func (c *Client) Find(ctx context.Context, apiVersion string, id object.ID) (*Ob
 	if !errors.Is(err, ErrNotServed) && !apierrors.IsNotFound(err) {
 		return o, live, err
 	}
-	c.mappers.forget(apiVersion)
+	c.resources.forget(apiVersion)
 	versions, err := c.Versions(ctx, apiVersion)
 	for _, version := range versions {
 		// No cluster loses a kind of the core group.
@@ -64,8 +63,8 @@ func (c *Client) Find(ctx context.Context, apiVersion string, id object.ID) (*Ob
 }
 
 func (r *Resource) request(a *attempt, verb, namespace string) *rest.Request {
-	return a.Verb(verb).AbsPath(apiPath(r.mapping.Resource.GroupVersion().String())).
-		NamespaceIfScoped(namespace, r.IsNamespaced() && namespace != "").Resource(r.mapping.Resource.Resource)
+	return a.Verb(verb).AbsPath(apiPath(r.apiVersion)).
+		NamespaceIfScoped(namespace, r.IsNamespaced() && namespace != "").Resource(r.served.Name)
 }
 
 func (o *Object) request(a *attempt, verb string) *rest.Request {
