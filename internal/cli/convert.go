@@ -45,9 +45,13 @@ func (a *app) hclCommand() *cobra.Command {
 		Long: `Print manifests as kubernetes_manifest blocks, with the schema's types and canonical quantities,
 and without status, server-set metadata or meaningless nulls. A Secret's values are printed.
 
+A typed resource of hashicorp/kubernetes, such as kubernetes_deployment_v1, becomes a morph_manifest
+block with the same expressions, and a moved block. Put the two in place of the old one.
+
 With --stages, print morph_manifest blocks that read the files themselves, and apply them in order.`,
 		Example: `  morphcheck hcl --crd crds manifest.yaml > main.tf
   helm template ./chart | morphcheck hcl --namespace shop --resource-type morph_manifest
+  morphcheck hcl deployment.tf > moved.tf.new
   morphcheck hcl --stages --namespace cert-manager cert-manager.yaml > main.tf`,
 		ValidArgsFunction: completeFiles,
 		RunE: func(_ *cobra.Command, paths []string) error {
@@ -58,9 +62,19 @@ With --stages, print morph_manifest blocks that read the files themselves, and a
 			if inStages {
 				return a.writeStages(paths)
 			}
+			mover, err := tohcl.NewMover(source.FS{}, paths)
+			if err != nil {
+				return err
+			}
 			separator := ""
 			return a.convert(paths, func(result *check.Result) {
-				if block := blockOf(writer, result); block != nil {
+				var block []byte
+				if tohcl.IsTyped(result.Address) {
+					block = moveOf(mover, result)
+				} else {
+					block = blockOf(writer, result)
+				}
+				if block != nil {
 					fmt.Fprintf(a.stdout, "%s%s", separator, block)
 					separator = "\n"
 				}
@@ -118,6 +132,21 @@ func blockOf(writer *tohcl.Writer, result *check.Result) []byte {
 		}
 	}
 	return block
+}
+
+// moveOf is blockOf for a typed resource. One that is invalid has no object to move.
+func moveOf(mover *tohcl.Mover, result *check.Result) []byte {
+	if result.Status == check.Invalid {
+		return nil
+	}
+	blocks, found := mover.Move(result.File, result.Address)
+	for _, problem := range found {
+		result.Diagnostics = append(result.Diagnostics, check.Diagnostic{Diagnostic: problem})
+	}
+	if found.HasErrors() {
+		result.Status = check.Invalid
+	}
+	return blocks
 }
 
 // convert is printEach for the commands that turn files into Terraform's forms, one by one.

@@ -42,6 +42,8 @@ type converter struct {
 	// spellings and defaulted are by the path of a field, and nil unless the walk is for a Speller.
 	spellings map[string]spelling
 	defaulted map[string]bool
+	// pending is nil unless the walk is for ConvertPending.
+	pending map[tree.Pos]Pending
 
 	suggestions suggest.Budget
 }
@@ -223,6 +225,7 @@ func (c *converter) field(a Attribute, v *tree.Value) (result *tree.Value) {
 	c.path = append(c.path, diag.Key(a.property.Name))
 	defer func() { c.path = c.path[:len(c.path)-1] }()
 	c.noteSpelling(a.property.Node)
+	c.notePending(a, v)
 	switch {
 	case v.IsUnknown():
 		return v
@@ -282,13 +285,7 @@ func (c *converter) split(a Attribute, block *tree.Value) []*tree.Value {
 
 // withDefaults follows the provider's SDK, to which a block with nothing set and no default has no attributes at all.
 func (c *converter) withDefaults(b Block, fields *tree.Value, isSet bool) *tree.Value {
-	all := defaults[b.name()]
-	for _, entry := range defaultsWithin {
-		if entry.inner == b.name() && slices.Contains(c.outer, entry.outer) {
-			all = maps.Collect(maps.All(all))
-			all[entry.field] = entry.value
-		}
-	}
+	all := c.defaultsOf(b)
 	var missing []tree.Field
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		value, _ := tree.FromGo(all[name])
@@ -301,6 +298,17 @@ func (c *converter) withDefaults(b Block, fields *tree.Value, isSet bool) *tree.
 	}
 	c.noteDefaults(missing)
 	return fields.WithFields(slices.Concat(fields.Fields(), missing))
+}
+
+func (c *converter) defaultsOf(b Block) map[string]any {
+	all := defaults[b.name()]
+	for _, entry := range defaultsWithin {
+		if entry.inner == b.name() && slices.Contains(c.outer, entry.outer) {
+			all = maps.Collect(maps.All(all))
+			all[entry.field] = entry.value
+		}
+	}
+	return all
 }
 
 func withoutHeldBack(b Block, fields *tree.Value) *tree.Value {

@@ -52,6 +52,9 @@ func (t Type) Schema() Block {
 	return rootOf(t.APIVersion, t.Kind)
 }
 
+// Root returns the API's schema of the type's objects. It is nil for a type that edits.
+func (t Type) Root() *kinds.Node { return t.Schema().node }
+
 func rootOf(apiVersion, kind string) Block { return Block{node: builtinKind(apiVersion, kind).Root} }
 
 // name returns the last word of the block's definition, such as "PodSpec".

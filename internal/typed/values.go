@@ -28,7 +28,7 @@ func (c *converter) plain(a Attribute, v *tree.Value) *tree.Value {
 		return nil
 	case v.Len() > 0:
 		return v
-	case node.Shape == kinds.Integer && (name == "mode" || name == "defaultMode"):
+	case isFileMode(a):
 		return c.fileMode(v)
 	case node.Format == "byte":
 		return tree.NewString(base64.StdEncoding.EncodeToString([]byte(v.Literal())), v.Pos()).Replacing(v)
@@ -97,6 +97,10 @@ func scalar(node *kinds.Node, v *tree.Value) *tree.Value {
 		return v
 	}
 	return tree.NewString(text, v.Pos()).Replacing(v)
+}
+
+func isFileMode(a Attribute) bool {
+	return a.property.Node.Shape == kinds.Integer && (a.property.Name == "mode" || a.property.Name == "defaultMode")
 }
 
 // fileMode reads octal text. Terraform has read an unquoted 0644 as the number 644.

@@ -48,6 +48,8 @@ type Block struct {
 	Attributes map[string]hclsyntax.Expression
 	// Body is set for a resource of which all that is written may reach a cluster.
 	Body *Body
+	// ReplaceTriggers is lifecycle's replace_triggered_by, which names resources and has no value.
+	ReplaceTriggers hcl.Expression
 	// Effects are the expressions in it, at any depth, that read a file or call sensitive.
 	Effects []hclsyntax.Expression
 	// Secrets are the expressions that a provider takes for secret.

@@ -181,7 +181,9 @@ func (r fileReader) block(parsed *hcl.Block, hasEffects bool) *Block {
 		}
 	}
 	for _, attribute := range nestedAttributes(parsed.Body, "lifecycle") {
-		if key := Lifecycle + attribute.Name; key == Enabled || b.ReachesCluster() && key != Lifecycle+"replace_triggered_by" {
+		if key := Lifecycle + attribute.Name; attribute.Name == "replace_triggered_by" {
+			b.ReplaceTriggers = attribute.Expr
+		} else if key == Enabled || b.ReachesCluster() {
 			b.Attributes[key] = r.parser.Native(r.file, attribute.Expr, true)
 		}
 	}

@@ -64,6 +64,16 @@ func (p *Parser) Pos(r hcl.Range) tree.Pos {
 	}
 }
 
+// Source returns the text of a range.
+func (p *Parser) Source(r hcl.Range) string {
+	parsed := p.texts[r.Filename]
+	if parsed == nil {
+		return ""
+	}
+	end := min(r.End.Byte, len(parsed.text))
+	return parsed.text[min(r.Start.Byte, end):end]
+}
+
 // Hide keeps the lines of a range out of excerpts.
 func (p *Parser) Hide(r hcl.Range) {
 	if !p.hidden[r] {
