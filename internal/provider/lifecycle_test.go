@@ -41,6 +41,7 @@ func TestAcceptance(t *testing.T) {
 	parallel("move-then-labels", "", moveThenLabels)
 	parallel("new-cluster", "", newCluster)
 	parallel("twin-workspaces", "", func(w *workspace) { twinWorkspaces(w, newWorkspace(w.T, plugins, cluster.Kubeconfig, "")) })
+	parallel("moved-from-typed", "testdata/moved-from-typed", func(w *workspace) { moveFromTyped(w, plugins) })
 	parallel("ephemeral-object", "", ephemeralObject)
 	parallel("short-plan", "testdata/lifecycle/autoscaler-owns-replicas", shortPlan)
 	parallel("refusals", "", refusals)
