@@ -3,6 +3,7 @@ package typed
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -72,17 +73,23 @@ func (c *converter) spell(path diag.Path) (written diag.Path, nodes []*kinds.Nod
 	return slices.Clone(last.written), append(nodes, last.node)
 }
 
-// camelCase matches a quoted text too, so that a user's words in it are passed over.
-var camelCase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b[a-z]+[A-Z][A-Za-z]*\b`) })
+// camelCase matches a quoted text too, so that a user's words in it are passed over. After "with" or "without", a rule quotes a field.
+var camelCase = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bwith(?:out)? "[A-Za-z]+"|"(?:[^"\\]|\\.)*"|\b[a-z]+[A-Z][A-Za-z]*\b`)
+})
 
 // respell renames the fields of some schemas where a message names them.
 func respell(message string, nodes []*kinds.Node) string {
-	return camelCase().ReplaceAllStringFunc(message, func(word string) string {
+	return camelCase().ReplaceAllStringFunc(message, func(match string) string {
+		word := match
+		if _, quoted, isQuoted := strings.Cut(match, ` "`); isQuoted && match[0] != '"' {
+			word = strings.TrimSuffix(quoted, `"`)
+		}
 		for _, node := range slices.Backward(nodes) {
 			if property := node.Property(word); property != nil {
-				return Block{node: node}.attributeName(property)
+				return strings.Replace(match, word, Block{node: node}.attributeName(property), 1)
 			}
 		}
-		return word
+		return match
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/kinds/load"
 	"github.com/morphcheck/morphcheck/internal/server/client"
+	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
@@ -117,6 +118,15 @@ func Lookup(name string) (Type, bool) {
 		return t, true
 	}
 	return Type{}, false
+}
+
+// Withdrawn returns the apiVersion and the kind of a type that only older providers have, and whose
+// API is removed with no successor. For any other name it returns nil.
+func Withdrawn(name string, pos tree.Pos) *tree.Value {
+	if strings.TrimSuffix(name, "_v1beta1") != Prefix+"pod_security_policy" {
+		return nil
+	}
+	return tree.NewObject(nil, pos).With("apiVersion", tree.NewString("policy/v1beta1", pos)).With("kind", tree.NewString("PodSecurityPolicy", pos))
 }
 
 // Client returns how the provider sends the type's objects.

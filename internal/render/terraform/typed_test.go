@@ -79,3 +79,28 @@ resource "kubernetes_config_map" "c" {
 		}
 	}
 }
+
+func TestATypedFindingNamesOtherFieldsAsTerraformDoes(t *testing.T) {
+	found := findingsIn(t, `-- main.tf --
+resource "kubernetes_pod_disruption_budget_v1" "a" {
+  metadata { name = "a" }
+  spec {
+    min_available   = 1
+    max_unavailable = 1
+  }
+}
+`)
+	assert.Equal(t, []string{`main.tf:4: spec[0].min_available: must not be set together with "max_unavailable"`}, found)
+}
+
+func TestAnUnknownCertificateDoesNotExcuseAMissingKey(t *testing.T) {
+	found := findingsIn(t, `-- main.tf --
+resource "kubernetes_secret_v1" "a" {
+  metadata { name = "a" }
+  type = "kubernetes.io/tls"
+  data = { "tls.crt" = tls_self_signed_cert.a.cert_pem, "tls.pem" = tls_private_key.a.private_key_pem }
+}
+`)
+	require.Len(t, found, 1)
+	assert.Contains(t, found[0], `["tls.key"]: required field is missing`)
+}

@@ -89,8 +89,9 @@ func secretType(secret cursor) {
 			entry.missing("")
 		}
 	case "kubernetes.io/tls":
-		need("tls.crt")
-		need("tls.key")
+		for _, key := range [...]string{"tls.crt", "tls.key"} {
+			secret.try(func(cursor) { need(key) }) // one that is unknown does not excuse the other
+		}
 	}
 }
 

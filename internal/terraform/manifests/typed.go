@@ -19,15 +19,21 @@ func (r *Resource) setType(name string) bool {
 		r.Client.Name = name
 		return true
 	}
+	if r.Absent { // modules keep an old type, switched off, for old clusters
+		r.tolerated = append(r.tolerated, diag.CodeRemovedAPI)
+	}
 	t, known := typed.Lookup(name)
 	if !known {
 		r.Client.Name, r.Reason = name, name+" is no type that morphcheck can turn into an object"
+		if object := typed.Withdrawn(name, r.Pos); object != nil {
+			r.Values = []*tree.Value{object}
+		}
 		return false
 	}
 	r.Type, r.Client, r.APIVersion, r.Kind = &t, t.Client(), t.APIVersion, t.Kind
 	r.claim.refusesExisting, r.claim.isPatch = true, t.Edits
-	r.Create = r.Create || t.Edits                   // no manifest holds the object that it edits
-	r.tolerated = []diag.Code{diag.CodeUnknownField} // an older server drops what it lacks, with a warning
+	r.Create = r.Create || t.Edits                           // no manifest holds the object that it edits
+	r.tolerated = append(r.tolerated, diag.CodeUnknownField) // an older server drops what it lacks, with a warning
 	return true
 }
 

@@ -89,7 +89,7 @@ func (r *reader) unit(path string) (*Unit, *partial.Cause) {
 		}
 		unit.VarFiles = append(unit.VarFiles, c.varFiles(budget)...)
 	}
-	moduleDir, isLocal := localFolder(source, dir)
+	moduleDir, isLocal := r.localFolder(source, dir)
 	switch {
 	case unit.Inputs.IsPastLimit() || source.IsPastLimit():
 		return nil, partial.MoreSevere(unit.Inputs.Cause(), source.Cause())
@@ -103,7 +103,7 @@ func (r *reader) unit(path string) (*Unit, *partial.Cause) {
 }
 
 // localFolder returns the folder that a source names. A unit with none runs its own.
-func localFolder(source *partial.Value, dir string) (string, bool) {
+func (r *reader) localFolder(source *partial.Value, dir string) (string, bool) {
 	if source.IsNull() {
 		return dir, true
 	}
@@ -115,5 +115,6 @@ func localFolder(source *partial.Value, dir string) (string, bool) {
 	case filepath.IsAbs(path):
 		return filepath.Clean(path), true
 	}
-	return filepath.Join(dir, path), strings.HasPrefix(path, ".")
+	// Any other path may be short for a URL, as github.com/team/modules is.
+	return filepath.Join(dir, path), strings.HasPrefix(path, ".") || r.loader.Store.FS.IsDir(filepath.Join(dir, path))
 }

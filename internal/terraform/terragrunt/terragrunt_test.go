@@ -13,6 +13,7 @@ import (
 
 const around = `
 -- module/main.tf --
+-- live/prod/web/inner/main.tf --
 -- live/root.hcl --
 terraform { source = "../../../module" }
 locals { key = path_relative_to_include() }
@@ -60,6 +61,7 @@ func TestSources(t *testing.T) {
 	for source, want := range map[string]string{
 		`"../../..//module"`:                          "module",
 		`"${get_terragrunt_dir()}/../../../module?a"`: "module",
+		`"inner"`:                           "inner",
 		`null`:                              "web",
 		`"github.com/example/modules//app"`: "",
 		`"tfr:///example/app/kubernetes"`:   "",
