@@ -118,7 +118,7 @@ func deployed(plan *deploy.Plan, isWanted func(*deploy.Part) bool) (members []*c
 func (s *side) claim(files *render.Files, isScope bool) (members []*cluster.Member, _ error) {
 	options, renderers := s.options, s.repository.Renderers("")
 	isDeployed := func(path string) bool { return s.plan.UserOf(path) != "" }
-	modules := &terraform.Input{VarFiles: options.VarFiles, Pipes: s.pipes, Charts: renderers.Charts}
+	modules := &terraform.Input{VarFiles: options.VarFiles, Pipes: s.pipes, Charts: s.chartsIn}
 	var kustomizations render.Renderer = &kustomize.Renderer{Project: renderers.Kustomize, WholeProject: options.WholeProject && isScope, IsDeployed: isDeployed, Entries: s.entries()}
 	if options.NoKustomize {
 		kustomizations = kustomize.Off{Project: renderers.Kustomize}
@@ -140,12 +140,27 @@ func (s *side) claim(files *render.Files, isScope bool) (members []*cluster.Memb
 			s.plan.FollowCharts(units)
 		}
 		for _, unit := range units {
-			for _, name := range s.plan.ClustersOf(unit.File.Path) {
+			names := s.plan.ClustersOf(unit.File.Path)
+			if ofRoot := s.plan.ClustersOf(unit.Folder); renderer == modules && slices.ContainsFunc(ofRoot, func(name string) bool { return name != "" }) {
+				names = ofRoot // a shared module goes where the root module that calls it does
+			}
+			for _, name := range names {
 				members = append(members, &cluster.Member{Unit: unit, Cluster: name, Site: name, IsInScope: renderer != kustomizations})
 			}
 		}
 	}
 	return members, nil
+}
+
+// chartsIn renders for the release of Kubernetes that the config file gives the cluster of a folder.
+func (s *side) chartsIn(folder string) *helm.Charts {
+	names := s.plan.ClustersOf(folder)
+	for _, configured := range s.options.Clusters {
+		if slices.Contains(names, configured.Name) {
+			return s.repository.Renderers(configured.KubernetesVersion).Charts
+		}
+	}
+	return s.repository.Renderers("").Charts
 }
 
 // entries returns the folders that a cluster of the config file names.

@@ -114,7 +114,8 @@ func (a *app) writeStages(paths []string) error {
 
 // blockOf returns a result's block, if it has one, and amends the result to match.
 func blockOf(writer *tohcl.Writer, result *check.Result) []byte {
-	if result.Schema == nil && !result.LacksCRD() {
+	// What a helm_release renders stays Helm's, and may hold the values of set_sensitive.
+	if result.Schema == nil && !result.LacksCRD() || result.Source != "" {
 		return nil
 	}
 	block, problems := writer.Block(result.Value, result.Schema.Kind())

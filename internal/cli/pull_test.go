@@ -84,6 +84,9 @@ func TestPullLetsACheckJudgeWhatIsRemote(t *testing.T) {
 		return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: ledger, namespace: argocd}\n" +
 			"spec: {project: default, destination: {server: 'https://kubernetes.default.svc', namespace: shop}, source: {" + source + "}}\n"
 	}
+	helmRelease := func(chart, repository string) string {
+		return fmt.Sprintf("resource \"helm_release\" \"a\" {\nname = \"a\"\nchart = %q\n%s\nversion = \"1.0.0\"\nvalues = [\"copies: -2\"]\n}\n", chart, repository)
+	}
 	const vendor = "'https://git.example.com/team/vendor.git'"
 	git := fluxObject("source/v1", "GitRepository", "url: "+vendor+", ref: {semver: 1.x}")
 	for name, text := range map[string]string{
@@ -101,12 +104,17 @@ func TestPullLetsACheckJudgeWhatIsRemote(t *testing.T) {
 		"Argo CD's OCI source":            application("repoURL: 'oci://registry.example.com/manifests', targetRevision: latest, path: plain"),
 		"Argo CD's chart in git":          application("repoURL: " + vendor + ", targetRevision: main, path: ledger, helm: {valuesObject: {copies: -2}}"),
 		"Argo CD's chart of a registry":   application("repoURL: registry.example.com/charts, chart: ledger, targetRevision: 1.*, helm: {valuesObject: {copies: -2}}"),
+		"Terraform's chart of an index":   helmRelease("ledger", `repository = "https://charts.example.com"`),
+		"Terraform's chart of a registry": helmRelease("ledger", `repository = "oci://registry.example.com/charts"`),
+		"Terraform's chart by its URL":    helmRelease("oci://registry.example.com/charts/ledger", ""),
 		"kustomization: a base, its file": "resources: ['https://git.example.com/team/vendor.git//chained?ref=v1.0.0']\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := "ledger.yaml"
 			if strings.HasPrefix(name, "kustomization") {
 				file = "kustomization.yaml"
+			} else if strings.HasPrefix(name, "Terraform") {
+				file = "main.tf"
 			}
 			testremote.NewUser(t)
 			t.Chdir(t.TempDir())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/cache"
+	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/render/chart"
@@ -22,13 +23,14 @@ import (
 type release struct {
 	*Input
 	instance
+	charts   *helm.Charts
 	settings helm.Release
 	// unrendered stands for the release if its chart cannot be found. It is nil otherwise.
 	unrendered *render.Resource
 }
 
 func (in *Input) newRelease(each instance) *release {
-	r := &release{Input: in, instance: each}
+	r := &release{Input: in, instance: each, charts: in.Charts(in.folderOf(each.root))}
 	written := each.resource.Release
 	if written == nil {
 		r.skip(each.resource.Reason)
@@ -142,7 +144,7 @@ func (r *release) workingDirs() []string {
 func (r *release) unit(file *render.File) *render.Unit {
 	rendered := render.Built(r.workspace, file, "", nil, func() []render.Resource { return []render.Resource{*r.unrendered} })
 	if r.unrendered == nil {
-		rendered = r.Charts.Unit(r.settings)
+		rendered = r.charts.Unit(r.settings)
 	}
 	unit := rendered.Then(r.adopt)
 	unit.File, unit.Folder, unit.CRDs, unit.Fate = file, r.folderOf(r.root), rendered.CRDs, r.root.Fate
@@ -151,14 +153,15 @@ func (r *release) unit(file *render.File) *render.Unit {
 
 func (r *release) adopt(rendered []render.Resource) (resources []render.Resource) {
 	written := r.resource.Release
-	if found := r.resource.Diagnostics; len(found) > 0 {
+	found := slices.Clone(r.resource.Diagnostics)
+	if duplicate := r.root.Duplicate(r.resource, kinds.Namespaced); duplicate != nil {
+		found = append(found, *duplicate)
+	}
+	if len(found) > 0 {
 		resources = append(resources, render.Resource{Pos: r.resource.Pos, About: r.settings.About, Found: found, Lines: r.lines()})
 	}
 	if written != nil && written.CreatesNamespace && !r.resource.Absent {
-		namespace := r.settings.Namespace
-		value := tree.NewObject(nil, namespace.Pos()).With("apiVersion", tree.NewString("v1", namespace.Pos())).With("kind", tree.NewString("Namespace", namespace.Pos())).
-			With("metadata", tree.NewObject(nil, namespace.Pos()).With("name", namespace))
-		resources = append(resources, render.Resource{Pos: namespace.Pos(), Value: value, IsImplied: true})
+		resources = append(resources, impliedNamespace(r.settings.Namespace))
 	}
 	excuse := r.excuser()
 	for _, resource := range rendered {
@@ -170,7 +173,7 @@ func (r *release) adopt(rendered []render.Resource) (resources []render.Resource
 			if r.isIgnored(found) {
 				return found, false
 			}
-			return excuse(found, isObject), true
+			return excuse(r.withHelp(found), isObject), true
 		})
 		resources = append(resources, r.withLines(r.ifItExists(resource)))
 	}
@@ -178,6 +181,27 @@ func (r *release) adopt(rendered []render.Resource) (resources []render.Resource
 		resources[i].Address, resources[i].Root = r.resource.Address, r.unitName(r.root)
 	}
 	return resources
+}
+
+func impliedNamespace(name *tree.Value) render.Resource {
+	pos := name.Pos()
+	value := tree.NewObject(nil, pos).With("apiVersion", tree.NewString("v1", pos)).With("kind", tree.NewString("Namespace", pos)).
+		With("metadata", tree.NewObject(nil, pos).With("name", name))
+	return render.Resource{Pos: pos, Value: value, IsImplied: true}
+}
+
+// withHelp explains the two ways in which Helm misreads the text of an assignment. Quotes mend neither.
+func (r *release) withHelp(found diag.Diagnostic) diag.Diagnostic {
+	for _, layer := range r.settings.Values {
+		switch {
+		case layer.Path == "" || layer.Value.Pos().Position() != found.Position:
+		case found.Code == diag.CodeHelm && strings.HasPrefix(found.Message, "Helm cannot set") && strings.Contains(layer.Value.Text(), ","):
+			found.Help = `Helm starts another assignment at a comma; write it as \\, or move the value to values`
+		case found.Code == diag.CodeType && strings.HasSuffix(found.Message, "must be a string") && layer.As == chart.Set:
+			found.Help = `Helm reads true, false and digits as such; add type = "string" beside the value, or quote it in the template`
+		}
+	}
+	return found
 }
 
 // isIgnored looks for a comment above the block, which covers all that it makes.
@@ -238,7 +262,7 @@ func (r *release) excuser() func(found diag.Diagnostic, isInObject bool) diag.Di
 	refusedAnyway := sync.OnceValue(func() map[errorKey]bool {
 		settings, refused := settingsOf(r.baseline(), r.resource.Pos), diag.List{}
 		settings.Path, settings.Want = r.settings.Path, r.settings.Want
-		for _, resource := range r.Charts.Unit(settings).Resources() {
+		for _, resource := range r.charts.Unit(settings).Resources() {
 			refused = append(refused, resource.Found...)
 		}
 		return keysOf(refused)

@@ -31,8 +31,8 @@ type Input struct {
 	VarFiles []string
 	// Pipes is shared by the inputs of one run. It may be nil.
 	Pipes Pipes
-	// Charts renders the charts of releases.
-	Charts *helm.Charts
+	// Charts returns what renders the releases of the root module in a folder, or of a plan for "".
+	Charts func(folder string) *helm.Charts
 
 	workspace *workspace.Workspace
 	store     *files.Store

@@ -115,6 +115,9 @@ func crdsOf(instances []instance) (crds []*tree.Value) {
 
 // folderOf returns where Terraform or Terragrunt is run. Its objects are nearest to those of the same place.
 func (in *Input) folderOf(root *terraform.Root) string {
+	if root.Dir == "" { // a plan
+		return ""
+	}
 	return in.workspace.Canonical(cmp.Or(root.Unit, root.Dir))
 }
 

@@ -77,14 +77,19 @@ func (o Objects) Duplicate(r *Resource, scope kinds.Scope) *diag.Diagnostic {
 	if !known || first == r {
 		return nil
 	}
-	path := diag.Path{diag.Key("metadata"), diag.Key("name")}
-	found := &diag.Diagnostic{Severity: diag.Warning, Code: diag.CodeDuplicate, Path: path, Position: r.Certain.Locate(path, true).Position(),
-		Message: fmt.Sprintf("%s makes the same object, so the two overwrite and delete each other's", first.Address),
-		Help:    "give each instance a name of its own, or remove one of the two"}
+	found := &diag.Diagnostic{Severity: diag.Warning, Code: diag.CodeDuplicate, Help: "give each instance a name of its own, or remove one of the two"}
+	made := "object"
+	if r.Release != nil {
+		made, found.Position = "release", r.Release.Name.Pos().Position()
+	} else {
+		found.Path = diag.Path{diag.Key("metadata"), diag.Key("name")}
+		found.Position = r.Certain.Locate(found.Path, true).Position()
+	}
+	found.Message = fmt.Sprintf("%s makes the same %s, so the two overwrite and delete each other's", first.Address, made)
 	key.exclusive = true
 	if rival := o[key]; r.claim.isExclusive() && rival != r && (!r.claim.exists || !rival.claim.exists) {
 		found.Severity = diag.Error
-		found.Message = fmt.Sprintf("%s makes the same object, so the second to be applied fails: it already exists", rival.Address)
+		found.Message = fmt.Sprintf("%s makes the same %s, so the second to be applied fails: it already exists", rival.Address, made)
 	}
 	return found
 }

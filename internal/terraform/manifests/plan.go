@@ -73,13 +73,13 @@ func (p *planReader) addChange(entry *tree.Value) {
 	change := entry.Get("change")
 	r := p.add(entry, entry.Get("module_address").Text(),
 		plannedArguments{values: change.Get("after"), unknown: change.Get("after_unknown"), sensitive: change.Get("after_sensitive")})
-	if r == nil || r.Reason != "" && len(r.Values) == 0 || r.IsRelease {
+	if r == nil || r.Reason != "" && len(r.Values) == 0 && r.Release == nil {
 		return
 	}
 	actions := change.Get("actions").Strings()
 	r.claim.adopts = r.claim.adopts || !change.Get("importing").IsNull()
 	r.claim.exists = !change.Get("before").IsNull()
-	if slices.Contains(actions, "create") || r.Create { // without a base, --base may still know the object that this one adopts
+	if slices.Contains(actions, "create") || r.Create || r.IsRelease { // without a base, --base may still know the object that this one adopts
 		r.Create = r.Create || r.claim.exists
 		return
 	}

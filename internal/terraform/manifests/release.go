@@ -49,13 +49,22 @@ func (r *Resource) readRelease(budget *limits.Budget, args arguments) {
 		return
 	}
 	attributes := r.kept(budget, args.Attributes()).Certain()
-	r.reportParts(attributes, true)
 	if attributes.IsUnknown() {
+		r.reportParts(attributes, true)
 		r.explain("its arguments are not known", attributes.Cause())
 		return
 	}
+	for _, f := range attributes.Fields() {
+		if f.Key != "values" {
+			r.reportParts(f.Value, true)
+		}
+	}
+	if r.Absent {
+		attributes = withUsualChart(attributes)
+	}
 	reader := &releaseReader{Resource: r, budget: budget, args: args}
 	for _, text := range itemsOf(attributes.Dig("values")) {
+		r.reportParts(text, !text.IsUnknown()) // a missing file of values is as bad as a missing manifest
 		reader.addDocument(text)
 	}
 	reader.addAssignments(attributes.Dig("set"), reader.scalar)
@@ -75,11 +84,33 @@ func (r *Resource) readRelease(budget *limits.Budget, args arguments) {
 		Values: reader.values, CreatesNamespace: mayBe("create_namespace"), SkipsCRDs: mayBe("skip_crds"), SkipsHooks: mayBe("disable_webhooks"),
 		SkipsValidation: mayBe("disable_openapi_validation"), TakesPrereleases: mayBe("devel"),
 		IsPostRendered: slices.ContainsFunc(itemsOf(attributes.Dig("postrender")), func(v *partial.Value) bool { return !v.IsUnknown() })}
-	for _, name := range [...]string{"chart", "repository", "version"} {
+	for _, name := range chartArguments {
 		if v := attributes.Dig(name); v.HasUnknown() {
 			r.explain("not rendered, since its "+name+" is not known", v.Cause())
 		}
 	}
+	r.claimRelease(attributes, mayBe("upgrade_install") || mayBe("replace"))
+}
+
+// chartArguments say which chart a release has.
+var chartArguments = [...]string{"chart", "repository", "version"}
+
+// withUsualChart is for a release that is switched off. The variable that would switch it on is unknown
+// then, and is often merged over the chart's address. That address is taken as the code writes it.
+func withUsualChart(attributes *partial.Value) *partial.Value {
+	for _, name := range chartArguments {
+		if v := attributes.Dig(name); v.IsUnknown() && len(v.Branches()) == 1 {
+			attributes = attributes.With(name, v.Branches()[0])
+		}
+	}
+	return attributes
+}
+
+// claimRelease takes a release for an object of a kind of its own, since a namespace holds only one of each name.
+func (r *Resource) claimRelease(attributes *partial.Value, adopts bool) {
+	r.claim.refusesExisting, r.claim.adopts = true, r.claim.adopts || adopts
+	r.claim.identify(partial.ObjectOf("metadata", attributes, r.Pos).
+		With("apiVersion", partial.String("helm.sh/v3", r.Pos)).With("kind", partial.String("Release", r.Pos)))
 }
 
 // itemsOf takes anything but a list or null for one item: an unknown, or the one block that JSON writes as an object.
