@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -85,7 +86,7 @@ func (a *aligner) object(value, source *tree.Value, pos tree.Pos) *tree.Value {
 
 func (a *aligner) list(value, source *tree.Value, pos tree.Pos) *tree.Value {
 	items, others := value.Items(), source.Items()
-	partners := pairItems(items, others, identity)
+	partners := diff.Match(others, items, identity)
 	// Items that kustomize has renamed pair in order.
 	taken := make([]bool, len(others))
 	for _, partner := range partners {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/internal/server/diff"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -62,7 +63,7 @@ func mergedItems(list, patch *tree.Value) *tree.Value {
 	if slices.ContainsFunc(patch.Items(), func(item *tree.Value) bool { return item.Get("$patch").Text() == "replace" }) {
 		return patch
 	}
-	partners := pairItems(patch.Items(), list.Items(), identity)
+	partners := diff.Match(list.Items(), patch.Items(), identity)
 	var items []*tree.Value
 	taken := make([]bool, list.Len())
 	for i, item := range patch.Items() {
@@ -80,23 +81,6 @@ func mergedItems(list, patch *tree.Value) *tree.Value {
 		}
 	}
 	return tree.NewList(items, list.Pos())
-}
-
-// pairItems returns for each item the index of the first other one with its key that is still free, or -1.
-func pairItems(items, others []*tree.Value, key func(*tree.Value) string) []int {
-	waiting := map[string][]int{}
-	for i, other := range others {
-		name := key(other)
-		waiting[name] = append(waiting[name], i)
-	}
-	partners := make([]int, len(items))
-	for i, item := range items {
-		name := key(item)
-		if partners[i] = -1; len(waiting[name]) > 0 {
-			partners[i], waiting[name] = waiting[name][0], waiting[name][1:]
-		}
-	}
-	return partners
 }
 
 // operated applies one operation of a JSON patch.

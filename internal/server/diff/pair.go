@@ -34,12 +34,12 @@ func (d digests) pair(before, after []*tree.Value, list *kinds.Node) []int {
 	content := func(item *tree.Value) uint64 { return d.of(item, list.Item()) }
 	switch {
 	case list.IsKeyed():
-		return match(before, after, func(item *tree.Value) string {
+		return Match(before, after, func(item *tree.Value) string {
 			identity, _ := list.ItemIdentity(item)
 			return identity
 		})
 	case Unordered(list):
-		return match(before, after, content)
+		return Match(before, after, content)
 	}
 	name := func(item *tree.Value) uint64 { return hashText(item.Get("name").Text()) }
 	partners := slices.Repeat([]int{Unpaired}, len(after))
@@ -47,7 +47,8 @@ func (d digests) pair(before, after []*tree.Value, list *kinds.Node) []int {
 	return partners
 }
 
-func match[K comparable](before, after []*tree.Value, identity func(*tree.Value) K) []int {
+// Match pairs each item of after with the first item of before that has its identity and is still free.
+func Match[K comparable](before, after []*tree.Value, identity func(*tree.Value) K) []int {
 	waiting := make(map[K][]int, len(before))
 	for i, item := range before {
 		key := identity(item)
@@ -82,7 +83,7 @@ func align(before, after []*tree.Value, partners []int, offset int, identities .
 		partners[a] = offset + b
 		before, after = before[:b], after[:a]
 	}
-	matches := match(before, after, identity)
+	matches := Match(before, after, identity)
 	b, a := 0, 0
 	for _, anchor := range longestRise(matches) {
 		align(before[b:matches[anchor]], after[a:anchor], partners[a:], offset+b, identities[1:]...)
