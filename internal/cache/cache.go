@@ -21,13 +21,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/opencontainers/go-digest"
+
 	"github.com/morphcheck/morphcheck/internal/source"
 )
 
 const (
-	layoutVersion = "v1"
-	maxRecordSize = 1 << 20
-	maxLabel      = 40
+	layoutVersion  = "v1"
+	maxRecordSize  = 1 << 20
+	maxContentSize = 256 << 20
+	maxLabel       = 40
 )
 
 // ErrNotPulled is the error for a thing that the cache lacks.
@@ -43,6 +46,8 @@ type Record struct {
 	Digest string `json:"digest"`
 	// Content is a name in the content folder.
 	Content string `json:"content"`
+	// Checksum is the digest of content that is a file, such as "sha256:9f86...".
+	Checksum string `json:"checksum,omitempty"`
 }
 
 // Entry is a thing that has been pulled.
@@ -60,6 +65,8 @@ type Cache struct {
 
 	mutex  sync.Mutex
 	wanted map[Want]bool
+	// verified has the path and checksum of each file that matches it.
+	verified sync.Map
 }
 
 // DefaultFolder returns the user's own cache folder.
@@ -127,8 +134,30 @@ func (c *Cache) read(want Want) (entry Entry, err error) {
 	if filepath.Dir(entry.Path) != filepath.Join(root, layoutVersion, "content") {
 		return entry, errors.New("its content is outside the cache")
 	}
-	entry.IsFolder = c.files.IsDir(entry.Path)
+	if entry.IsFolder = c.files.IsDir(entry.Path); entry.Checksum != "" && !c.matches(entry) {
+		return entry, errors.New("its content does not match its checksum")
+	}
 	return entry, nil
+}
+
+// matches reads each file once, however many releases name it.
+func (c *Cache) matches(entry Entry) bool {
+	key := [2]string{entry.Path, entry.Checksum}
+	if _, isVerified := c.verified.Load(key); isVerified {
+		return true
+	}
+	if !HasChecksum(c.files, entry.Path, entry.Checksum) {
+		return false
+	}
+	c.verified.Store(key, true)
+	return true
+}
+
+// HasChecksum reports whether a file has a digest.
+func HasChecksum(files source.FS, path, checksum string) bool {
+	data, err := files.ReadFile(path, maxContentSize)
+	wanted := digest.Digest(checksum)
+	return err == nil && wanted.Validate() == nil && wanted.Algorithm().FromBytes(data) == wanted
 }
 
 // Wanted returns all that has been looked up, found or not, in a fixed order.

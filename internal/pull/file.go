@@ -24,8 +24,8 @@ func (p *puller) fetchFile(ctx context.Context, want cache.Want) (cache.Record, 
 		extension = ".json"
 	}
 	sum := digest.FromBytes(text).String()
-	record := cache.Record{Digest: sum, Content: contentName(want, sum, extension)}
-	return record, p.store.saveFile(record.Content, text)
+	record := cache.Record{Digest: sum, Checksum: sum, Content: contentName(want, sum, extension)}
+	return record, p.store.saveFile(record, text)
 }
 
 // holdsResources tells manifests from the web page of a repository.

@@ -37,7 +37,7 @@ func (p *puller) fetchGit(ctx context.Context, want cache.Want) (cache.Record, e
 		return cache.Record{Version: found.ref, Digest: found.commit, Content: contentName(want, fmt.Sprint(found.commit, want.Submodules), "")}
 	}
 	found, err := git.resolve(ctx, want)
-	if err != nil || p.store.has(recordOf(found).Content) {
+	if err != nil || p.store.has(recordOf(found)) {
 		return recordOf(found), err
 	}
 	if found.commit, err = git.fetch(ctx, found); err != nil {

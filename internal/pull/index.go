@@ -56,8 +56,8 @@ func (p *puller) fetchFromIndex(ctx context.Context, want cache.Want) (_ cache.R
 	if entry.Digest != "" {
 		promised = "sha256:" + strings.TrimPrefix(strings.ToLower(entry.Digest), "sha256:")
 	}
-	if name := contentName(want, promised, chartExtension); p.store.has(name) {
-		return cache.Record{Version: entry.Version, Digest: promised, Content: name}, nil
+	if record := archiveRecord(want, entry.Version, promised); promised != "" && p.store.has(record) {
+		return record, nil
 	}
 	var data []byte
 	var manifest string
@@ -73,8 +73,12 @@ func (p *puller) fetchFromIndex(ctx context.Context, want cache.Want) (_ cache.R
 	if promised != "" && promised != sum && promised != manifest {
 		return cache.Record{}, fmt.Errorf("its digest is %s, but the index says %s", sum, promised)
 	}
-	record := cache.Record{Version: entry.Version, Digest: sum, Content: contentName(want, sum, chartExtension)}
-	return record, p.saveChart(record.Content, data)
+	record := archiveRecord(want, entry.Version, sum)
+	return record, p.saveChart(record, data)
+}
+
+func archiveRecord(want cache.Want, version, sum string) cache.Record {
+	return cache.Record{Version: version, Digest: sum, Checksum: sum, Content: contentName(want, sum, chartExtension)}
 }
 
 func (p *puller) readIndex(ctx context.Context, repository string) (index, error) {
@@ -128,7 +132,7 @@ func resolveChartURL(repository, written string) (string, error) {
 }
 
 // saveChart stores an archive as it is, if Helm would open it.
-func (p *puller) saveChart(name string, data []byte) error {
+func (p *puller) saveChart(record cache.Record, data []byte) error {
 	files, err := archive.LoadArchiveFiles(bytes.NewReader(data))
 	if err != nil {
 		return fmt.Errorf("its archive is refused: %w", err)
@@ -136,5 +140,5 @@ func (p *puller) saveChart(name string, data []byte) error {
 	if !slices.ContainsFunc(files, func(file *archive.BufferedFile) bool { return file.Name == "Chart.yaml" }) {
 		return errors.New("its archive has no Chart.yaml")
 	}
-	return p.store.saveFile(name, data)
+	return p.store.saveFile(record, data)
 }

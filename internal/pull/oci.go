@@ -38,15 +38,18 @@ type artifact struct {
 }
 
 func (p *puller) fetchOCI(ctx context.Context, want cache.Want) (cache.Record, error) {
+	if archives := p.mirroredArchives(want); len(archives) > 0 {
+		return p.fetchMirroredArchive(want, archives)
+	}
 	found, err := p.resolveOCI(ctx, want)
 	if err != nil {
 		return cache.Record{}, err
 	}
 	record := cache.Record{Version: found.version, Digest: found.manifestDigest, Content: contentName(want, found.layer.Digest.String(), "")}
 	if want.Kind == cache.Chart {
-		record.Content += chartExtension
+		record.Content, record.Checksum = record.Content+chartExtension, found.layer.Digest.String()
 	}
-	if p.store.has(record.Content) {
+	if p.store.has(record) {
 		return record, nil
 	}
 	data, err := found.download(ctx)
@@ -54,7 +57,7 @@ func (p *puller) fetchOCI(ctx context.Context, want cache.Want) (cache.Record, e
 	case err != nil:
 		return record, err
 	case want.Kind == cache.Chart:
-		return record, p.saveChart(record.Content, data)
+		return record, p.saveChart(record, data)
 	}
 	return record, p.store.saveFolder(record.Content, func(into *unpacker) error { return into.addArchive(data) })
 }

@@ -81,9 +81,14 @@ func contentName(want cache.Want, identity, extension string) string {
 	return fmt.Sprintf("%s-%.10x%s", want.Label(), sha256.Sum256([]byte(identity)), extension)
 }
 
-func (s *store) has(name string) bool {
-	info, err := os.Lstat(s.ContentPath(name))
-	return err == nil && (info.IsDir() || info.Mode().IsRegular())
+// has reports whether the content of a record is there, and undamaged if it is a file.
+func (s *store) has(record cache.Record) bool {
+	path := s.ContentPath(record.Content)
+	info, err := os.Lstat(path)
+	if err != nil || record.Checksum == "" {
+		return err == nil && info.IsDir()
+	}
+	return info.Mode().IsRegular() && cache.HasChecksum(source.FS{}, path, record.Checksum)
 }
 
 func (s *store) saveRecord(want cache.Want, record cache.Record) error {
@@ -91,11 +96,11 @@ func (s *store) saveRecord(want cache.Want, record cache.Record) error {
 	return s.write(s.RecordPath(want), append(text, '\n'))
 }
 
-func (s *store) saveFile(name string, data []byte) error {
-	if s.has(name) {
+func (s *store) saveFile(record cache.Record, data []byte) error {
+	if s.has(record) {
 		return nil
 	}
-	return s.write(s.ContentPath(name), data)
+	return s.write(s.ContentPath(record.Content), data)
 }
 
 func (s *store) write(path string, data []byte) error {
@@ -123,7 +128,7 @@ func (s *store) saveFolder(name string, fill func(*unpacker) error) error {
 	if info, err := root.Lstat(final); err == nil && !info.IsDir() {
 		_ = root.Remove(final) // if this fails, so does the rename
 	}
-	if err := root.Rename(unfinished, final); err != nil && !s.has(name) { // or another pull was first
+	if err := root.Rename(unfinished, final); err != nil && !s.has(cache.Record{Content: name}) { // or another pull was first
 		return s.writeError(err)
 	}
 	return nil
