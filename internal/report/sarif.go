@@ -2,6 +2,7 @@ package report
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
@@ -21,16 +22,28 @@ type object = map[string]any
 
 const homePage = "https://github.com/morphcheck/morphcheck"
 
+// mostSARIFResults is GitHub's limit. It refuses the whole of a file that has more.
+const mostSARIFResults = 25_000
+
 type sarif struct {
 	list     *JSONList
 	codes    []check.CodeInfo
 	fromRoot func(string) string
 	// seen counts the findings that have one fingerprint.
 	seen map[[sha256.Size]byte]int
+	// held has the results in order, of which errors and warnings each take at most the limit.
+	held []sarifResult
+	// counts has the number of findings by severity.
+	counts map[diag.Severity]int
+}
+
+type sarifResult struct {
+	severity diag.Severity
+	text     json.RawMessage
 }
 
 func newSARIF(out io.Writer, fromRoot func(string) string) *sarif {
-	s := &sarif{codes: check.Codes(), fromRoot: fromRoot, seen: map[[sha256.Size]byte]int{}}
+	s := &sarif{codes: check.Codes(), fromRoot: fromRoot, seen: map[[sha256.Size]byte]int{}, counts: map[diag.Severity]int{}}
 	var rules []object
 	for _, info := range s.codes {
 		rules = append(rules, object{"id": info.Code, "shortDescription": object{"text": info.Description}, "fullDescription": object{"text": info.Description},
@@ -52,6 +65,9 @@ func (s *sarif) fingerprint(result check.Result, found check.Diagnostic) string 
 
 func (s *sarif) Result(result check.Result) {
 	for _, found := range result.Diagnostics {
+		if s.counts[found.Severity]++; s.counts[found.Severity] > mostSARIFResults {
+			continue
+		}
 		entry := object{
 			"partialFingerprints": object{"morphcheck/v1": s.fingerprint(result, found)},
 			"ruleId":              found.Code,
@@ -65,7 +81,7 @@ func (s *sarif) Result(result check.Result) {
 		if len(found.Edits) > 0 {
 			entry["fixes"] = []object{s.fix(found.Edits)}
 		}
-		s.list.Add(entry)
+		s.held = append(s.held, sarifResult{found.Severity, Compact(entry)})
 	}
 }
 
@@ -102,4 +118,22 @@ func fileURI(name string) string {
 	return uri.String()
 }
 
-func (s *sarif) Finish(check.Summary) { s.list.End("]}]}") }
+// Finish writes as many results as GitHub takes. Warnings get the room that errors leave.
+func (s *sarif) Finish(check.Summary) {
+	room := mostSARIFResults - s.counts[diag.Error]
+	for _, result := range s.held {
+		if result.severity != diag.Error {
+			if room--; room < 0 {
+				continue
+			}
+		}
+		s.list.Add(result.text)
+	}
+	invocations := ""
+	if left := s.counts[diag.Error] + s.counts[diag.Warning] - mostSARIFResults; left > 0 {
+		message := fmt.Sprintf("%d findings are left out, since GitHub takes at most %d; the format json has all", left, mostSARIFResults)
+		invocations = fmt.Sprintf(`,"invocations":%s`, Compact([]object{{"executionSuccessful": true,
+			"toolExecutionNotifications": []object{{"level": "warning", "message": object{"text": message}}}}}))
+	}
+	s.list.End("]" + invocations + "}]}")
+}
