@@ -268,7 +268,7 @@ func (p *pass) withSought() []string {
 		for _, id := range step.sought {
 			// In the shared cluster, one that has been found may not be the nearest.
 			isMissing := p.find(step.Object, id) == nil || p.site.folder == ""
-			if isMissing && (step.isOfInterest || p.hasRendered(step)) && !isTried[id.Name] && !slices.Contains(words, id.Name) {
+			if isMissing && (step.isOfInterest || p.hasRendered(step) || step.lacksSource()) && !isTried[id.Name] && !slices.Contains(words, id.Name) {
 				if isTried[id.Name] = true; slices.ContainsFunc(waiting, func(part *Part) bool { return part.Mentions(id.Name) && part.Mentions(id.Kind[1:]) }) {
 					words = append(words, id.Name)
 				}

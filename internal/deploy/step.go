@@ -129,6 +129,11 @@ func (s *Step) Lack(id object.ID, at *tree.Value, reach string) {
 	}
 }
 
+// lacksSource reports whether the deployer has sent nothing for want of an object. What it would send may be of interest.
+func (s *Step) lacksSource() bool {
+	return slices.ContainsFunc(s.absent, func(need absence) bool { return need.isSkipped })
+}
+
 // NearMiss returns the name of an object of the cluster that an ID was probably meant to name, or "".
 func (s *Step) NearMiss(id object.ID) string {
 	return suggest.Closest(id.Name, func(yield func(string) bool) {
