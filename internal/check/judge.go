@@ -41,7 +41,11 @@ func (r *Run) judge(ctx context.Context, from origin, request render.Request) re
 	for _, schema := range to.Schemas(from.member, value) {
 		for _, admission := range to.Admissions(from.member) {
 			sent := sending{r, to, from, request, delivery, admission}
-			if verdict := sent.to(ctx, asked, schema); best == nil || isMilder(verdict.Diagnostics, best.Diagnostics) {
+			verdict := sent.to(ctx, asked, schema)
+			if schema.IsOutdated {
+				explainOutdated(verdict.Diagnostics)
+			}
+			if best == nil || isMilder(verdict.Diagnostics, best.Diagnostics) {
 				best = &verdict
 			}
 			if len(best.Diagnostics) == 0 {
@@ -50,6 +54,15 @@ func (r *Run) judge(ctx context.Context, from origin, request render.Request) re
 		}
 	}
 	return withFound(*best, request)
+}
+
+// explainOutdated tells why a field of the new CRD may be refused.
+func explainOutdated(found diag.List) {
+	for i := range found {
+		if found[i].Severity == diag.Error && found[i].Help == "" {
+			found[i].Help = "the cluster keeps the CRD of the base, since its deployer only creates it; for a chart's crds/, set upgrade.crds: CreateReplace in the HelmRelease"
+		}
+	}
 }
 
 func isMilder(a, b diag.List) bool {

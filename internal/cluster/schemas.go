@@ -20,12 +20,18 @@ type Schema struct {
 	Handle   *kinds.Handle
 	Registry *kinds.Registry
 	Err      error
+	// IsOutdated is set if the repository has a newer CRD, which its deployer does not apply.
+	IsOutdated bool
 }
 
 // definition is a CRD of the repository.
 type definition struct {
 	*kinds.Entry
 	member *Member
+	// spec is nil if the CRD is indexed from its file.
+	spec *tree.Value
+	// isCreateOnly is set if its deployer never updates it, and isOutdated if the cluster keeps it in place of such a one.
+	isCreateOnly, isOutdated bool
 }
 
 // group is the repository's CRDs of one API group, as one cluster sees them.
@@ -49,7 +55,9 @@ func (c *Cluster) Schemas(from *Member, resource *tree.Value) []Schema {
 	var schemas []Schema
 	for _, near := range workspace.NearestOf(g.byKind[resource.Get("kind").Text()], func(d definition) int { return nearness(from, d.member) }) {
 		if registry := c.registryWith(g, near.Entry); !slices.ContainsFunc(schemas, func(other Schema) bool { return other.Registry == registry }) {
-			schemas = append(schemas, schemaIn(registry, resource))
+			schema := schemaIn(registry, resource)
+			schema.IsOutdated = near.isOutdated
+			schemas = append(schemas, schema)
 		}
 	}
 	if len(schemas) > 0 {
@@ -68,7 +76,7 @@ func (c *Cluster) Schemas(from *Member, resource *tree.Value) []Schema {
 
 func schemaIn(registry *kinds.Registry, resource *tree.Value) Schema {
 	handle, err := registry.For(resource)
-	return Schema{handle, registry, err}
+	return Schema{Handle: handle, Registry: registry, Err: err}
 }
 
 func (c *Cluster) group(name string) *group {
@@ -83,13 +91,48 @@ func (c *Cluster) group(name string) *group {
 			}
 			for kind, all := range g.byKind {
 				if own := slices.DeleteFunc(slices.Clone(all), func(d definition) bool { return d.member.Cluster != c.Name }); len(own) > 0 {
-					g.byKind[kind] = own
+					g.byKind[kind] = c.afterUpgrade(own)
 				}
 			}
 			return g
 		}))
 	}
 	return find.(func() *group)()
+}
+
+// afterUpgrade returns the definitions of one kind that the cluster has once the change is applied. Helm
+// creates the CRDs in a chart's crds/, but by default never updates them, so there those of the base stay.
+func (c *Cluster) afterUpgrade(today []definition) []definition {
+	if c.Base == nil || !slices.ContainsFunc(today, func(d definition) bool { return d.isCreateOnly }) {
+		return today
+	}
+	var kept []definition
+	for _, held := range c.Base.schemas(c).group(today[0].Group).byKind[today[0].Kind] {
+		if held.member.Cluster == c.Name || c.Base.isGiven[held.member] {
+			held.isOutdated = !slices.ContainsFunc(today, func(d definition) bool { return tree.Equal(d.spec, held.spec) })
+			kept = append(kept, held)
+		}
+	}
+	if !slices.ContainsFunc(kept, func(d definition) bool { return d.isOutdated }) {
+		return today
+	}
+	if updated := slices.DeleteFunc(slices.Clone(today), func(d definition) bool { return d.isCreateOnly }); len(updated) > 0 {
+		return updated
+	}
+	return kept
+}
+
+// createOnly returns the objects of a member that its deployer never updates.
+func createOnly(member *Member) map[*tree.Value]bool {
+	found := map[*tree.Value]bool{}
+	if member.Deployer != nil {
+		for _, resource := range member.Resources() {
+			if resource.Recreate == render.CreateOnly {
+				found[resource.Value] = true
+			}
+		}
+	}
+	return found
 }
 
 // registryWith returns a registry that has one definition of each kind of a group, and among them a chosen one.
@@ -127,9 +170,10 @@ func (r *Release) definitions(members []*Member, prepare func(*Member, *tree.Val
 	for i, member := range members {
 		for _, file := range files[i] {
 			for _, entry := range r.byFile[file.Name] {
-				all = append(all, definition{entry, member})
+				all = append(all, definition{Entry: entry, member: member})
 			}
 		}
+		isCreateOnly := createOnly(member)
 		for _, crd := range values[i] {
 			// Deployers label each object, but leave its spec as it is.
 			spec := crd.Get("spec")
@@ -137,7 +181,7 @@ func (r *Release) definitions(members []*Member, prepare func(*Member, *tree.Val
 				r.byValue[spec] = r.Catalog.EntryOf(crd.With("spec", withKnownSchema(prepare(member, crd).Get("spec"), spec)))
 			}
 			if r.byValue[spec] != nil {
-				all = append(all, definition{r.byValue[spec], member})
+				all = append(all, definition{Entry: r.byValue[spec], member: member, spec: spec, isCreateOnly: isCreateOnly[crd]})
 			}
 		}
 	}
