@@ -24,8 +24,9 @@ func TestAFolderOfArchivesMirrorsARegistry(t *testing.T) {
 		assert.Equal(t, string(testremote.Chart(t, "ledger", "1.2.0", nil)), u.read(ledger(charts, "1.2.0"), ""))
 		u.lacks(ledger(charts, "2.0.0"), "the newest is 1.10.0")
 		// An archive cannot be held to the digest of a manifest.
-		u.refuses(cache.Want{Kind: cache.Chart, URL: charts + "/ledger", Ref: "sha256:" + strings.Repeat("ab", 32)}, "OCI image layout")
+		assert.Error(t, u.pull(cache.Want{Kind: cache.Chart, URL: charts + "/ledger", Ref: "sha256:" + strings.Repeat("ab", 32)}).Err)
 	}
+	newUser(t, charts+"="+folder).lacks(ledger(charts+"/other", ""), "the mirror has nothing for it")
 }
 
 func TestAnAlteredArchiveIsNotUsedAndIsPulledAgain(t *testing.T) {

@@ -101,6 +101,9 @@ func (p *puller) resolveOCI(ctx context.Context, want cache.Want) (found artifac
 		}
 		return want.Kind != cache.Chart || slices.Contains(chartMediaTypes, layer.MediaType)
 	})
+	if at < 0 && want.MediaType == "" && want.Chart == "" && len(manifest.Layers) > 0 {
+		at = 0 // Flux's chartRef takes the first layer, whatever has pushed it
+	}
 	if at < 0 {
 		return found, notFound(fmt.Sprintf("it has no layer that is a %s", cmp.Or(want.MediaType, string(want.Kind))))
 	}

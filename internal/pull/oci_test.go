@@ -56,7 +56,10 @@ func testRegistry(t *testing.T, registry http.Handler) {
 		}
 		u.lacks(ledger(charts, "3.0.0"), "the newest is 2.1.0-test.1")
 		u.lacks(ledger(charts+"/absent", "1.x"), "does not have it")
-		u.lacks(cache.Want{Kind: cache.Chart, URL: ociURL(origin) + "/web", Ref: "latest"}, "no layer that is a chart")
+		u.lacks(cache.Want{Kind: cache.Chart, URL: ociURL(origin), Chart: "web", Ref: "latest"}, "no layer that is a chart")
+		u.refuses(cache.Want{Kind: cache.Chart, URL: ociURL(origin) + "/web", Ref: "latest"}, "no Chart.yaml")
+		testremote.Push(t, testremote.Remote(t, origin+"/packed"), "latest", testremote.FluxLayer, testremote.Chart(t, "ledger", "1.0.0", nil))
+		assert.False(t, u.get(cache.Want{Kind: cache.Chart, URL: ociURL(origin) + "/packed", Ref: "latest"}).IsFolder)
 		u.refuses(ledger(charts+"/../other", ""), "invalid repository")
 	})
 	t.Run("an index that points at the registry", func(t *testing.T) {

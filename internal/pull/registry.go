@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -61,7 +62,9 @@ func (r *registries) open(ctx context.Context, address string) (ociRepository, e
 	}
 	if location.Path != "" {
 		layout, err := oci.NewFromFS(ctx, os.DirFS(location.Path))
-		if err != nil {
+		if _, absent := os.Stat(location.Path); errors.Is(absent, fs.ErrNotExist) {
+			return nil, notFound("the mirror has nothing for it at " + location.Path)
+		} else if err != nil {
 			return nil, fmt.Errorf("%s is no folder in the OCI image layout", location.Path)
 		}
 		return layout, nil

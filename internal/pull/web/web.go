@@ -96,7 +96,11 @@ func (c *Client) GetAs(ctx context.Context, repository, address string) ([]byte,
 		return nil, err
 	}
 	if location.Path != "" {
-		return source.FS{}.ReadFile(location.Path, MaxSize)
+		text, err := source.FS{}.ReadFile(location.Path, MaxSize)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", location.Path, source.Cause(err))
+		}
+		return text, nil
 	}
 	if !IsHTTP(location.URL) {
 		return nil, fmt.Errorf("%s is no http or https address", cache.ShownURL(location.URL))
