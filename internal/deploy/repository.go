@@ -176,8 +176,7 @@ func (r *Repository) Renderers(kubernetesVersion string) Renderers {
 func (r *Repository) renderersOf(held *workspace.Workspace, kubernetesVersion string) Renderers {
 	create, _ := r.renderers.LoadOrStore(renderersKey{held.Root, kubernetesVersion}, sync.OnceValue(func() Renderers {
 		cluster := r.Capabilities(kubernetesVersion)
-		builtIn := cluster.APIVersions
-		cluster.APIVersions = sync.OnceValue(func() []string { return withCustom(builtIn(), r.customAPIs()) })
+		cluster.WithCustomAPIs = sync.OnceValue(func() []string { return withCustom(cluster.APIVersions(), r.customAPIs()) })
 		charts := helm.NewCharts(r.ctx, held, cluster)
 		return Renderers{Charts: charts, Kustomize: kustomize.NewProject(held, kustomize.Options{Chart: charts.OfKustomization, UsesFlux: sync.OnceValue(func() bool {
 			return r.Has(func(o *Object) bool { return strings.HasSuffix(o.ID.Group, ".toolkit.fluxcd.io") })

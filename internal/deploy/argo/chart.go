@@ -98,7 +98,7 @@ func (r *release) addValueFile(written *tree.Value, mayBeMissing bool) {
 	add := func(values *tree.Value) { r.Values = append(r.Values, chart.Layer{Value: values}) }
 	if strings.Contains(written.Text(), "://") {
 		if helm.IsURL(written.Text()) && !r.app.IsOutline() {
-			add(r.files.Charts.RemoteValues(written))
+			add(r.files.Charts.RemoteValues(&r.Release, written))
 		} else {
 			add(tree.NewUnknown(written.Pos())) // a plugin of Helm reads it, such as secrets://
 		}

@@ -11,59 +11,24 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// OfKustomization returns the unit of an entry of helmCharts, which kustomize gives to helm template.
+// chartEntry gathers the arguments that kustomize gives to helm template for one entry of helmCharts.
+type chartEntry struct {
+	Release
+	charts *Charts
+	// folder is the kustomization's.
+	folder string
+	entry  *tree.Value
+}
+
+// OfKustomization returns the unit of an entry of helmCharts.
 func (c *Charts) OfKustomization(folder string, entry, globals *tree.Value) *render.Unit {
-	release := Release{RunsTests: !entry.Get("skipTests").IsTrue(), Release: chart.Release{
+	e := &chartEntry{charts: c, folder: folder, entry: entry}
+	e.Release = Release{RunsTests: !entry.Get("skipTests").IsTrue(), asksNoCluster: true, Release: chart.Release{
 		Name: entry.Get("releaseName"), Namespace: entry.Get("namespace"), Action: chart.Template, Fallback: cmp.Or(entry.Get("name"), entry).Pos(),
 		IncludeCRDs: entry.Get("includeCRDs").IsTrue(), KubernetesVersion: entry.Get("kubeVersion").Text(), APIVersions: entry.Get("apiVersions").Strings()}}
-	refuse := func(at *tree.Value, message string) {
-		release.Errors = append(release.Errors, render.Failure(diag.CodeKustomize, at.Pos(), message).Found...)
-	}
-	name, version, repository := entry.Get("name").Text(), entry.Get("version").Text(), entry.Get("repo").Text()
-	home := filepath.Join(folder, cmp.Or(globals.Get("chartHome").Text(), "charts"))
-	if version != "" && repository != "" {
-		home = filepath.Join(home, name+"-"+version)
-	}
-	switch path := c.workspace.Resolve(filepath.Join(home, name)); {
-	case c.workspace.Confine(folder, path) != nil:
-		refuse(entry, "the chart is not read, since "+c.workspace.Confine(folder, path).Error())
-	case c.workspace.FS.IsDir(path):
-		release.Path = path
-	case IsURL(repository):
-		release.Want = cache.Want{Kind: cache.Chart, URL: repository, Chart: name, Version: version}
-	default:
-		refuse(entry, "the chart "+tree.Quote(name)+" is not in "+c.workspace.Name(home)+", and the entry has no repo")
-	}
-	read := func(written *tree.Value) []chart.Layer {
-		path := c.workspace.Canonical(filepath.Join(folder, written.Text()))
-		switch {
-		case written == nil:
-			return nil
-		case IsURL(written.Text()):
-			return []chart.Layer{{Value: c.RemoteValues(written)}}
-		case c.workspace.Confine(folder, c.workspace.Resolve(path)) != nil || !c.workspace.FS.IsFile(path):
-			refuse(written, tree.Quote(written.Text())+" is no file of the repository")
-			return nil
-		}
-		values, errors := ValuesFile(c.workspace, path)
-		release.Reads, release.Errors = append(release.Reads, path), append(release.Errors, errors...)
-		return []chart.Layer{{Value: values}}
-	}
-	release.Values = read(entry.Get("valuesFile"))
-	if inline := entry.Get("valuesInline"); inline != nil {
-		switch entry.Get("valuesMerge").Text() {
-		case "merge":
-			release.Values = append([]chart.Layer{{Value: inline}}, release.Values...)
-		case "replace":
-			release.Values = []chart.Layer{{Value: inline}}
-		default:
-			release.Values = append(release.Values, chart.Layer{Value: inline})
-		}
-	}
-	for _, more := range entry.Get("additionalValuesFiles").Items() {
-		release.Values = append(release.Values, read(more)...)
-	}
-	return c.Unit(release).Then(func(resources []render.Resource) (kept []render.Resource) {
+	e.findChart(cmp.Or(globals.Get("chartHome").Text(), "charts"))
+	e.addValues()
+	return c.Unit(e.Release).Then(func(resources []render.Resource) (kept []render.Resource) {
 		for _, resource := range resources {
 			if resource.Recreate != render.Always || !entry.Get("skipHooks").IsTrue() {
 				resource.Delivery = render.Delivery{} // whoever applies the kustomization sends it
@@ -74,13 +39,67 @@ func (c *Charts) OfKustomization(folder string, entry, globals *tree.Value) *ren
 	})
 }
 
-// RemoteValues returns the values at a URL. They are unknown until it is pulled.
-func (c *Charts) RemoteValues(url *tree.Value) *tree.Value {
-	if !render.HasStandIn(url.Text()) {
-		if entry, err := c.workspace.Cache.Lookup(cache.Want{Kind: cache.File, URL: url.Text()}); err == nil {
-			values, _ := ValuesFile(c.workspace, entry.Path) // with errors they are unknown
-			return render.Moved(values, func(tree.Pos) tree.Pos { return url.Pos() })
-		}
+func (e *chartEntry) refuse(at *tree.Value, message string) {
+	e.Errors = append(e.Errors, render.Failure(diag.CodeKustomize, at.Pos(), message).Found...)
+}
+
+// findChart prefers a chart that lies where kustomize would download it to.
+func (e *chartEntry) findChart(home string) {
+	held := e.charts.workspace
+	name, version, repository := e.entry.Get("name").Text(), e.entry.Get("version").Text(), e.entry.Get("repo").Text()
+	if home = filepath.Join(e.folder, home); version != "" && repository != "" {
+		home = filepath.Join(home, name+"-"+version)
 	}
-	return tree.NewUnknown(url.Pos())
+	path := held.Resolve(filepath.Join(home, name))
+	switch err := held.Confine(e.folder, path); {
+	case err != nil:
+		e.refuse(e.entry, "the chart is not read, since "+err.Error())
+	case held.FS.IsDir(path):
+		e.Path = path
+	case IsURL(repository):
+		e.Want = cache.Want{Kind: cache.Chart, URL: repository, Chart: name, Version: version}
+	default:
+		e.refuse(e.entry, "the chart "+tree.Quote(name)+" is not in "+held.Name(home)+", and the entry has no repo")
+	}
+}
+
+func (e *chartEntry) addValues() {
+	file, inline := e.entry.Get("valuesFile"), e.entry.Get("valuesInline")
+	switch merge := e.entry.Get("valuesMerge").Text(); {
+	case inline.Len() == 0:
+		e.addFile(file)
+	case merge == "replace":
+		e.add(inline)
+	case merge != "merge":
+		e.addFile(file)
+		e.add(inline)
+	case file != nil:
+		e.add(inline)
+		e.addFile(file)
+	default: // the file is the chart's own values.yaml, so the inline values only fill its gaps
+		text, _ := e.charts.File(e.Release, "values.yaml")
+		defaults, _ := chart.ParseValues("", text) // a render reports their errors
+		e.add(inline)
+		e.add(cmp.Or(defaults, tree.NewObject(nil, tree.Pos{})))
+	}
+	for _, more := range e.entry.Get("additionalValuesFiles").Items() {
+		e.addFile(more)
+	}
+}
+
+func (e *chartEntry) add(values *tree.Value) { e.Values = append(e.Values, chart.Layer{Value: values}) }
+
+func (e *chartEntry) addFile(written *tree.Value) {
+	held := e.charts.workspace
+	switch path := held.Canonical(filepath.Join(e.folder, written.Text())); {
+	case written == nil:
+	case IsURL(written.Text()):
+		e.add(e.charts.RemoteValues(&e.Release, written))
+	case held.Confine(e.folder, held.Resolve(path)) != nil || !held.FS.IsFile(path):
+		e.refuse(written, tree.Quote(written.Text())+" is no file of the repository")
+	default:
+		values, errors := ValuesFile(held, path)
+		e.Reads, e.Errors = append(e.Reads, path), append(e.Errors, errors...)
+		e.add(values)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/cache"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/render/chart"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -21,14 +22,14 @@ func IsURL(repository string) bool {
 
 // resources returns the release's own findings, and then its objects.
 func (c *Charts) resources(loaded loadedChart, release Release, done rendering) []render.Resource {
-	var resources []render.Resource
+	resources := slices.Clone(release.unpulled)
 	for _, found := range done.Found {
 		resources = append(resources, render.Resource{Pos: render.PosOf(found.Position), About: release.About, Found: diag.List{found}})
 	}
 	switch {
 	case done.Skipped == "":
 	case len(loaded.Missing()) > 0:
-		resources = append(resources, release.skipped(render.NotPulled, missingReason(loaded.Missing()[0], done.Skipped)))
+		resources = append(resources, release.skipped(render.NotPulled, release.missingReason(loaded.Missing()[0])))
 	default:
 		resources = append(resources, release.skipped(render.Unknown, done.Skipped))
 	}
@@ -46,11 +47,13 @@ func (c *Charts) resources(loaded loadedChart, release Release, done rendering) 
 	return resources
 }
 
-func missingReason(dependency chart.Dependency, skipped string) string {
-	if want, isRemote := wantOf(dependency); isRemote {
-		return "the dependency " + want.String() + " is not pulled; run morphcheck pull"
+func (r Release) missingReason(dependency chart.Dependency) string {
+	want, _ := wantOf(dependency) // only a remote one can be missing
+	reason := "the dependency " + render.NotPulledReason(want, cache.ErrNotPulled)
+	if r.isUndeployed {
+		reason += " --helm"
 	}
-	return skipped + "; run helm dependency build"
+	return reason
 }
 
 func (c *Charts) resource(object *chart.Object, release Release) render.Resource {

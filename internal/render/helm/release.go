@@ -35,8 +35,10 @@ var (
 type Cluster struct {
 	// KubernetesVersion is like "1.34".
 	KubernetesVersion string
-	// APIVersions returns each "apps/v1" and "apps/v1/Deployment" that it serves.
+	// APIVersions returns each "apps/v1" and "apps/v1/Deployment" that is built in.
 	APIVersions func() []string
+	// WithCustomAPIs returns those, and the custom ones that it serves. It may be nil.
+	WithCustomAPIs func() []string
 }
 
 // Charts renders the charts of a workspace for one kind of cluster. It is safe for concurrent use.
@@ -71,6 +73,13 @@ type Release struct {
 	RunsTests bool
 	// Errors are those of reading its values. With any, it is not rendered.
 	Errors diag.List
+
+	// asksNoCluster is set if Helm is not told of the cluster's custom APIs.
+	asksNoCluster bool
+	// isUndeployed is set if only --helm asks for the release.
+	isUndeployed bool
+	// unpulled has a skipped result for each remote file of values that the cache lacks.
+	unpulled []render.Resource
 }
 
 type loadedChart struct {
@@ -226,7 +235,11 @@ func (c *Charts) render(loaded loadedChart, release Release) []render.Resource {
 	if settings.KubernetesVersion == "" {
 		settings.KubernetesVersion = c.cluster.KubernetesVersion
 	}
-	settings.APIVersions = slices.Concat(c.cluster.APIVersions(), settings.APIVersions)
+	served := c.cluster.WithCustomAPIs
+	if served == nil || release.asksNoCluster {
+		served = c.cluster.APIVersions
+	}
+	settings.APIVersions = slices.Concat(served(), settings.APIVersions)
 	settings.Values = slices.Clone(settings.Values)
 	inputs := []**tree.Value{&settings.Name, &settings.Namespace, &settings.Defaults}
 	key := renderKey{chart: loaded.digest, settings: fmt.Sprint(settings.KubernetesVersion, settings.APIVersions, settings.IsUpgrade,

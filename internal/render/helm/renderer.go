@@ -65,7 +65,7 @@ func (r *Renderer) Units(folder string, values []string) (units []*render.Unit) 
 		return nil
 	}
 	for _, variant := range variants(held, folder, len(values) > 0) {
-		release := Release{Path: folder, RunsTests: true, Reads: slices.Concat(variant, values),
+		release := Release{Path: folder, RunsTests: true, isUndeployed: true, Reads: slices.Concat(variant, values),
 			Release: chart.Release{IncludeCRDs: true, Fallback: render.Start(held.Name(filepath.Join(folder, ChartFile)))}}
 		if r.IsClientSide {
 			release.Action, release.Client = chart.InstallClientSide, &ClientSide

@@ -1,7 +1,10 @@
 package helm
 
 import (
+	"fmt"
+
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/cache"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/render/chart"
 	"github.com/morphcheck/morphcheck/internal/source"
@@ -17,6 +20,27 @@ func ValuesFile(files *workspace.Workspace, path string) (*tree.Value, diag.List
 		return tree.NewUnknown(render.Start(name)), render.Failure(diag.CodeHelm, render.Start(name), "cannot read the values: "+source.Cause(err).Error()).Found
 	}
 	return parseValues(name, text, nil)
+}
+
+// RemoteValues returns the values at a URL. Until it is pulled they are unknown, and the release has a skipped result for them.
+func (c *Charts) RemoteValues(release *Release, url *tree.Value) *tree.Value {
+	if render.HasStandIn(url.Text()) {
+		return tree.NewUnknown(url.Pos())
+	}
+	want := cache.Want{Kind: cache.File, URL: url.Text()}
+	entry, err := c.workspace.Cache.Lookup(want)
+	if err != nil {
+		skipped := release.skipped(render.NotPulled, render.NotPulledReason(want, err))
+		skipped.Pos = url.Pos()
+		release.unpulled = append(release.unpulled, skipped)
+		return tree.NewUnknown(url.Pos())
+	}
+	values, errors := ValuesFile(c.workspace, entry.Path)
+	for _, found := range errors {
+		message := fmt.Sprintf("%s (at line %d of the pulled file)", found.Message, found.Position.Line)
+		release.Errors = append(release.Errors, render.Failure(found.Code, url.Pos(), message).Found...)
+	}
+	return render.Moved(values, func(tree.Pos) tree.Pos { return url.Pos() })
 }
 
 // ValuesIn reads the values that a string holds. Place maps its positions, as those of [workspace.Workspace.PlaceIn] do.

@@ -111,6 +111,9 @@ func (r *root) causeOf(err error) string {
 // whole patches, objects and values.
 func (r *root) mayShowSecret(message string, culprit step) bool {
 	const shortestSecret = 4
+	if id, isRepeated := strings.CutPrefix(message, "may not add resource with an already registered id: "); isRepeated && !strings.Contains(id, " ") {
+		return false
+	}
 	if culprit.key == "secretGenerator" || culprit.value.IsSensitive() || culprit.value.Dig("target", "kind").Text() == "Secret" || culprit.body != nil && source.LooksSecret(culprit.body.read().text) {
 		return true
 	}

@@ -1,0 +1,9 @@
+package helm_test
+
+import (
+	"testing"
+
+	"github.com/morphcheck/morphcheck/internal/testkit/testcases"
+)
+
+func TestCases(t *testing.T) { testcases.All(t) }
