@@ -55,6 +55,8 @@ type Config struct {
 	PodSecurity  string
 	Apply        string
 	FeatureGates []string
+	// Complete says that the repository is all there is, so a name that nothing makes gets a warning.
+	Complete bool
 }
 
 // Run checks the paths of a config. An invalid object is no error, but a result of the report. An error means that
@@ -102,7 +104,7 @@ func (c *Config) options() (options check.Options, err error) {
 	options = check.Options{WholeProject: true, Stdin: strings.NewReader(""), KubernetesVersion: c.KubernetesVersion, CRDs: c.CRDs, Schemas: c.Schemas,
 		AllowMissingSchemas: c.AllowMissingSchemas, CacheFolder: c.Cache, Skip: c.Skip, Ignore: c.Ignore, Only: c.Cluster,
 		Placeholders: c.Placeholders, NoKustomize: c.NoKustomize, Helm: c.Helm, Values: c.Values, VarFiles: c.VarFiles,
-		Base: c.Base, BaseRef: c.BaseRef, Admission: c.Admission, PodSecurity: c.PodSecurity, Apply: c.Apply, FeatureGates: c.FeatureGates}
+		Base: c.Base, BaseRef: c.BaseRef, Admission: c.Admission, PodSecurity: c.PodSecurity, Apply: c.Apply, FeatureGates: c.FeatureGates, Complete: c.Complete}
 	if c.FS != nil {
 		if err := c.confine(); err != nil {
 			return options, err
@@ -113,7 +115,7 @@ func (c *Config) options() (options check.Options, err error) {
 	}
 	isSet := map[string]bool{"kubernetes-version": c.KubernetesVersion != "", "allow-missing-schemas": c.AllowMissingSchemas, "cache": c.Cache != "",
 		"baseline": c.Baseline != "", "cluster": c.Cluster != "", "placeholders": c.Placeholders, "no-kustomize": c.NoKustomize, "helm": c.Helm,
-		"admission": c.Admission, "pod-security": c.PodSecurity != "", "apply": c.Apply != ""}
+		"admission": c.Admission, "complete": c.Complete, "pod-security": c.PodSecurity != "", "apply": c.Apply != ""}
 	err = options.Configure(c.Paths, check.Flags{Config: c.ConfigFile, Exclude: c.Exclude,
 		IsGiven: func(name string) bool { return isSet[name] }, More: workspace.Settings{"baseline": &c.Baseline}})
 	return options, err

@@ -21,6 +21,8 @@ type base struct {
 	*cluster.Base
 	// older is nil without --base-ref.
 	older *side
+	// given are the members of --base.
+	given []*cluster.Member
 	// installed has the deployers that it has followed.
 	installed map[installation]bool
 	// broken has the places that cannot be read or built, and skipped those that were not rendered, by the reason.
@@ -64,6 +66,7 @@ func (r *Run) readBase(ctx context.Context, paths []string) (_ *base, err error)
 		made.Given = slices.DeleteFunc(s.members, func(member *cluster.Member) bool {
 			return member.Deployer != nil && !slices.ContainsFunc(options.Base, options.FS.IsDir)
 		})
+		b.given = made.Given
 		for _, member := range made.Given {
 			sides[member] = s
 		}

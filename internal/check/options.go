@@ -30,6 +30,8 @@ type Options struct {
 	// PodSecurity is the level of a namespace that names none.
 	Admission   bool
 	PodSecurity string
+	// Complete says that the repository is all there is, so that a target which is just absent gets a warning.
+	Complete bool
 
 	// Clusters are those of the config file, and Only names the one cluster to check, if any.
 	Clusters []workspace.Cluster
@@ -98,6 +100,7 @@ func (o *Options) Configure(paths []string, flags Flags) error {
 		"skip": &o.Skip, "ignore": &o.Ignore, "exclude": &exclude, "allow-missing-schemas": &o.AllowMissingSchemas, "placeholders": &o.Placeholders,
 		"base": &o.Base, "apply": &o.Apply, "feature-gates": &o.FeatureGates, "admission": &o.Admission, "pod-security": &o.PodSecurity,
 		"no-kustomize": &o.NoKustomize, "helm": &o.Helm, "values": &o.Values, "clusters": &o.Clusters, "cluster": &o.Only, "cache": &o.CacheFolder,
+		"complete": &o.Complete,
 
 		"output": new(string), "namespace": new(string), "resource-type": new(string), "default-path": new(string), "baseline": new(string),
 		"verbose": new(bool), "fail-on-warning": new(bool), "fail-on-skipped": new(bool),

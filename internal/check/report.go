@@ -14,21 +14,25 @@ import (
 // diagnostics with [Result.Baseline]. It returns notes for the summary.
 type Review func(results []Result) []string
 
-// Report is Each for people: results are sorted by file and position, and a fault
-// that several roots or clusters share comes once. They may lack their values. Review may be nil.
+// Report is Each for people: it adds the warnings of package crosscheck, sorts results by file and
+// position, and gives once a fault that several roots or clusters share. They may lack their values. Review may be nil.
 func (r *Run) Report(review Review, emit func(Result)) (Summary, error) {
+	counts := r.newTally()
 	if review == nil && !slices.ContainsFunc(r.side.members, mayShareFaults) {
-		return r.Each(emit)
+		err := r.eachCrossed(func(result Result) {
+			counts.count(&result)
+			emit(result)
+		})
+		return counts.summary(), err
 	}
 	var results []Result
-	err := r.each(func(result Result) {
+	err := r.eachCrossed(func(result Result) {
 		result.Value, result.Written, result.Old = nil, nil, nil // so that memory does not follow the run
 		results = append(results, result)
 	})
 	slices.SortStableFunc(results, func(a, b Result) int {
 		return cmp.Or(strings.Compare(filepath.ToSlash(a.File), filepath.ToSlash(b.File)), a.Line-b.Line)
 	})
-	counts := r.newTally()
 	if review != nil {
 		counts.Notes = append(counts.Notes, review(results)...)
 	}
@@ -37,6 +41,16 @@ func (r *Run) Report(review Review, emit func(Result)) (Summary, error) {
 		emit(result)
 	}
 	return counts.summary(), err
+}
+
+func (r *Run) eachCrossed(pass func(Result)) error {
+	if r.options.RenderOnly || r.options.TypesOnly {
+		return r.each(pass, nil)
+	}
+	cross := r.newCrossing(pass)
+	err := r.each(cross.add, cross)
+	cross.finish()
+	return cmp.Or(err, r.side.ctx.Err())
 }
 
 func mayShareFaults(member *cluster.Member) bool { return member.IsBuilt || member.Cluster != "" }

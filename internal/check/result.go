@@ -8,6 +8,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server/celeval"
 	"github.com/morphcheck/morphcheck/internal/source"
@@ -65,6 +66,8 @@ type Result struct {
 	cost  celeval.Cost
 	// registry is the one that has its schema.
 	registry *kinds.Registry
+	// referrer is set while its references are yet to be matched.
+	referrer *referrer
 }
 
 // Origin names the deployer and the cluster of a result, or is empty if it has neither.
@@ -211,20 +214,8 @@ func (result *Result) hasErrors() bool {
 	return slices.ContainsFunc(result.Diagnostics, func(found Diagnostic) bool { return found.Severity == diag.Error })
 }
 
-// A generator of kustomize ends a name with a hash of the content, in these letters.
-const (
-	hashLength  = 10
-	hashLetters = "2456789bcdfghkmt"
-)
-
 // StableName returns the name without the hash that kustomize adds to a generated ConfigMap or Secret.
-func (result *Result) StableName() string {
-	cut := len(result.Name) - hashLength - 1
-	if result.Kind != "ConfigMap" && result.Kind != "Secret" || cut < 1 || result.Name[cut] != '-' || strings.Trim(result.Name[cut+1:], hashLetters) != "" {
-		return result.Name
-	}
-	return result.Name[:cut]
-}
+func (result *Result) StableName() string { return object.StableName(result.Kind, result.Name) }
 
 // Every finding below a key repeats it. A path keeps keys as long as the longest
 // valid label key until it has used its room, and short ones after that.

@@ -115,18 +115,22 @@ func (r *Run) Problems() diag.List { return r.Registry().Problems() }
 // judged is a batch with the result of each of its resources.
 type judged struct {
 	member    *cluster.Member
-	resources []*render.Resource
-	results   []Result
+	resources []render.Resource
+	// entries are what each resource adds to the index of references, if there is one.
+	entries []entry
+	// items has the index of each result's resource.
+	items   []int
+	results []Result
 }
 
 // Each passes every result to emit, in the order of files. A file that cannot be
-// read is an invalid result, and an error too.
+// read is an invalid result, and an error too. It leaves out the warnings of package crosscheck, which [Run.Report] has.
 func (r *Run) Each(emit func(Result)) (Summary, error) {
 	counts := r.newTally()
 	err := r.each(func(result Result) {
 		counts.count(&result)
 		emit(result)
-	})
+	}, nil)
 	return counts.summary(), err
 }
 
@@ -134,10 +138,12 @@ func (r *Run) Each(emit func(Result)) (Summary, error) {
 type progress struct {
 	objects  firstLines
 	findings int
+	batches  int
 	hasAny   bool
 }
 
-func (r *Run) each(pass func(Result)) error {
+// each judges all resources. Cross may be nil.
+func (r *Run) each(pass func(Result), cross *crossing) error {
 	var unreadable []error
 	var refused atomic.Pointer[cluster.Member] // the one that is past a limit
 	var budgets sync.Map
@@ -150,9 +156,11 @@ func (r *Run) each(pass func(Result)) error {
 		if refused.Load() == member {
 			return judged{member: member}
 		}
-		return r.judgeBatch(member, read(), budgetOf(member).Meter())
+		return r.judgeBatch(member, read(), budgetOf(member).Meter(), cross)
 	}, func(batch judged) {
 		passAside(batch.member.File.Name)
+		cross.index(batch, seen.batches)
+		seen.batches++
 		for i := 0; i < len(batch.results) && refused.Load() != batch.member; i++ {
 			result := batch.results[i]
 			if err := budgetOf(batch.member).Spend(result.cost); err != nil {
@@ -160,7 +168,7 @@ func (r *Run) each(pass func(Result)) error {
 				pass(failed(batch.member, diag.CodeCEL, result.File, result.Line, err.Error()+", so the rest of it is not checked; split the file"))
 				break
 			}
-			if resource := batch.resources[i]; resource.WarnIfRepeated {
+			if resource := &batch.resources[batch.items[i]]; resource.WarnIfRepeated {
 				r.report(&result, resource, seen.objects.repeated(&result))
 			}
 			pass(result)
@@ -210,9 +218,9 @@ func failed(member *cluster.Member, code diag.Code, file string, line int, messa
 	return Result{File: file, Line: line, Cluster: member.Cluster, Status: Invalid, Diagnostics: []Diagnostic{{Diagnostic: found}}}
 }
 
-func (r *Run) judgeBatch(member *cluster.Member, resources []render.Resource, meter *celeval.Meter) judged {
+func (r *Run) judgeBatch(member *cluster.Member, resources []render.Resource, meter *celeval.Meter, cross *crossing) judged {
 	size := min(len(resources), mostFindings)
-	batch := judged{member, make([]*render.Resource, 0, size), make([]Result, 0, size)}
+	batch := judged{member, resources, cross.read(member, resources), make([]int, 0, size), make([]Result, 0, size)}
 	for i, findings := 0, 0; i < len(resources) && findings <= mostFindings; i++ {
 		from := origin{member, &resources[i]}
 		if from.IsImplied || !r.side.covers(member, from.Resource) {
@@ -220,9 +228,12 @@ func (r *Run) judgeBatch(member *cluster.Member, resources []render.Resource, me
 		}
 		var verdict render.Verdict
 		cost := meter.Measure(r.side.ctx, func(ctx context.Context) { verdict = r.decide(ctx, from) })
+		if more := cross.warnings(from, verdict); len(more) > 0 {
+			verdict.Diagnostics = slices.Concat(verdict.Diagnostics, more)
+		}
 		if result, isShown := r.result(from, verdict); isShown {
 			result.cost, findings = cost, findings+len(result.Diagnostics)
-			batch.resources, batch.results = append(batch.resources, from.Resource), append(batch.results, result)
+			batch.items, batch.results = append(batch.items, i), append(batch.results, result)
 		}
 	}
 	return batch

@@ -72,14 +72,14 @@ func (s *side) undeployed(word ...string) []*cluster.Member {
 }
 
 // outside returns the members that nothing deploys, and that no checked file goes into.
-// Modules are among them only if their code mentions the word, if one is given.
-func (s *side) outside(word ...string) []*cluster.Member {
+// Modules are among them only if their code mentions one of the words, if any are given.
+func (s *side) outside(words ...string) []*cluster.Member {
 	if s.isWhole {
 		return nil
 	}
 	members := s.rest.manifests.claim(s, false)
 	for file := range s.repository.Files.Unclaimed() {
-		if terraform.IsCode(file.Name) && s.files.At(file.Path) == nil && (len(word) == 0 || new(plain.Renderer).Unit(file).Mentions(word[0])) {
+		if terraform.IsCode(file.Name) && s.files.At(file.Path) == nil && (len(words) == 0 || slices.ContainsFunc(words, new(plain.Renderer).Unit(file).Mentions)) {
 			return slices.Concat(members, s.rest.modules.claim(s, true))
 		}
 	}

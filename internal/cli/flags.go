@@ -77,6 +77,7 @@ func (f *flags) addCheckFlags(root *cobra.Command) {
 	set := root.Flags()
 	set.StringVarP(&f.output, "output", "o", "text", "write this `FORMAT`: "+strings.Join(report.Formats(), ", "))
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "also list valid and skipped resources, and ignored files")
+	set.BoolVar(&f.Complete, "complete", false, "the repository is all there is: also warn of names and namespaces that nothing makes")
 	set.BoolVar(&f.failOnWarning, "fail-on-warning", false, "exit 1 on warnings too")
 	set.BoolVar(&f.failOnSkipped, "fail-on-skipped", false, "exit 1 if anything is skipped")
 	set.StringVar(&f.baseline, "baseline", "", "count the findings that this `FILE` records, but neither print them nor fail")

@@ -9,6 +9,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
@@ -23,9 +24,11 @@ type Held struct {
 	// Value has the namespace that its deployer gives it, whatever its scope is.
 	Value  *tree.Value
 	Member *Member
-	// Root is that of its resource, and Pos where that starts.
-	Root string
-	Pos  tree.Pos
+	// These are as its [render.Resource] has them. Lines is set only if it has a deployer.
+	Root, Address string
+	Pos, Anchor   tree.Pos
+	Sources       []string
+	Lines         *source.Lines
 	render.Delivery
 }
 
@@ -87,7 +90,11 @@ func (b *Base) read(members []*Member, unseen func(*render.Resource)) (index, []
 		if resource.Value == nil || resource.IsPatch || resource.IsImplied {
 			return
 		}
-		held := &Held{resource.Complete(b.options.Prepare(member, resource.Value), kinds.Namespaced), member, resource.Root, resource.Pos, resource.Delivery}
+		held := &Held{Value: resource.Complete(b.options.Prepare(member, resource.Value), kinds.Namespaced), Member: member, Root: resource.Root,
+			Address: resource.Address, Pos: resource.Pos, Anchor: resource.Anchor, Sources: resource.Sources, Delivery: resource.Delivery}
+		if resource.By != render.AnyDeployer { // a plain file's lines would keep its text in memory
+			held.Lines = resource.Lines
+		}
 		all = append(all, held)
 		for _, scope := range [...]kinds.Scope{kinds.Namespaced, kinds.ClusterScoped} {
 			id, isKnown := object.IDOf(held.Value, scope)
@@ -102,6 +109,9 @@ func (b *Base) read(members []*Member, unseen func(*render.Resource)) (index, []
 	})
 	return found, all
 }
+
+// IsGiven reports whether a member is one of --base.
+func (b *Base) IsGiven(member *Member) bool { return b.isGiven[member] }
 
 func (b *Base) search(words ...string) []*Member {
 	members := slices.DeleteFunc(slices.Clone(b.options.Given), func(member *Member) bool { return !member.Mentions(words[0]) })

@@ -84,6 +84,14 @@ func (o *Object) String() string {
 // Parent returns the deployer that has sent the object, or nil.
 func (o *Object) Parent() *Object { return o.Part.Deployer }
 
+// Top returns the first deployer of the chain that has led to the object, which may be the object itself.
+func (o *Object) Top() *Object {
+	for o.Parent() != nil {
+		o = o.Parent()
+	}
+	return o
+}
+
 // Part is a unit on its way to a cluster.
 type Part struct {
 	*render.Unit

@@ -71,6 +71,12 @@ func IsHook(manifest *tree.Value) bool {
 	return hook != "" && !slices.Contains([]string{"Skip", "crd-install"}, hook)
 }
 
+// IsKept reports whether an object has a mark that keeps a deployer from deleting it.
+func IsKept(manifest *tree.Value) bool {
+	return HasFluxMark(manifest, "prune", "disabled") || SyncOptionsOf(manifest).Get("Prune") == "false" ||
+		manifest.Dig("metadata", "annotations", "helm.sh/resource-policy").Text() == "keep"
+}
+
 // WithFluxMarks returns a delivery as an object's marks for Flux change it.
 func WithFluxMarks(manifest *tree.Value, delivery render.Delivery) render.Delivery {
 	switch {

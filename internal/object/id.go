@@ -7,6 +7,7 @@ package object
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -54,4 +55,19 @@ func (id ID) String() string {
 func (id ID) Compare(other ID) int {
 	return cmp.Or(cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Kind, other.Kind),
 		cmp.Compare(id.Name, other.Name), cmp.Compare(id.Group, other.Group))
+}
+
+// A generator of kustomize ends a name with a hash of the content, in these letters.
+const (
+	hashLength  = 10
+	hashLetters = "2456789bcdfghkmt"
+)
+
+// StableName returns a name without the hash that kustomize adds to a generated ConfigMap or Secret.
+func StableName(kind, name string) string {
+	cut := len(name) - hashLength - 1
+	if kind != "ConfigMap" && kind != "Secret" || cut < 1 || name[cut] != '-' || strings.Trim(name[cut+1:], hashLetters) != "" {
+		return name
+	}
+	return name[:cut]
 }

@@ -25,6 +25,8 @@ type Resource struct {
 	// Value is nil if nothing could be read or rendered. About is then the object
 	// that asked for it, such as a HelmRelease, if there is one.
 	Value, About *tree.Value
+	// Variants are the objects that Terraform may make with the values at hand. Value has only what is certain of them.
+	Variants []*tree.Value
 	// Name is shown if that of Value is not wholly known.
 	Name string
 	// Found is what reading and rendering have found.
@@ -67,6 +69,14 @@ type Resource struct {
 	Excerpts func() *source.Lines
 	// Hides, if set, reports whether a line holds a secret that the line itself does not show to be one.
 	Hides func(diag.Position) bool
+}
+
+// IsUnseen reports whether the resource stands for objects that are not wholly known, since they are skipped or cannot be built.
+func (r *Resource) IsUnseen() bool {
+	if r.Value != nil {
+		return false
+	}
+	return r.Decide != nil || r.Found.HasErrors() || r.Skip != NotSkipped && r.Skip != NotForCluster
 }
 
 // Delivery is how a deployer brings an object to the cluster. The zero Delivery is kubectl's.

@@ -182,13 +182,22 @@ func (a *application) delivery(resource *render.Resource) render.Delivery {
 		delivery.Recreate = render.Always
 		return delivery
 	}
-	protects := func(option string) bool { return options.Get(option) == "false" || options.Get(option) == "confirm" }
-	automated := a.Spec().Dig("syncPolicy", "automated")
 	isKept := resource.Value.Dig("metadata", "annotations", "helm.sh/resource-policy").Text() == "keep"
-	delivery.IsPruned = automated.Get("prune").IsTrue() && (automated.Get("enabled").IsNull() || automated.Get("enabled").IsTrue()) && !protects("Prune")
-	delivery.GoesWithDeployer = !protects("Delete") && !isKept && a.hasFinalizer()
+	delivery.IsPruned = Prunes(a.Object, resource.Value)
+	delivery.GoesWithDeployer = !protects(options, "Delete") && !isKept && a.hasFinalizer()
 	delivery.HowToKeep = "annotate it with argocd.argoproj.io/sync-options: Prune=false,Delete=false"
 	return delivery
+}
+
+// Prunes reports whether an Application by itself deletes an object that has left its output.
+func Prunes(application *deploy.Object, live *tree.Value) bool {
+	policy := application.Spec().Get("syncPolicy")
+	automated, options := policy.Get("automated"), slices.Concat(deploy.SyncOptionsOf(live), policy.Get("syncOptions").Strings())
+	return automated.Get("prune").IsTrue() && (automated.Get("enabled").IsNull() || automated.Get("enabled").IsTrue()) && !protects(options, "Prune")
+}
+
+func protects(options deploy.SyncOptions, name string) bool {
+	return options.Get(name) == "false" || options.Get(name) == "confirm"
 }
 
 // hasFinalizer reports whether Argo CD deletes the Application's objects with it. A set gives one to an Application that has none.

@@ -145,11 +145,17 @@ func (a applier) delivery(resource *render.Resource) render.Delivery {
 	}
 	if !deploy.HasFluxMark(resource.Value, "prune", "disabled") && !spec.Get("suspend").IsTrue() {
 		policy := cmp.Or(spec.Get("deletionPolicy").Text(), "MirrorPrune")
-		delivery.IsPruned = spec.Get("prune").IsTrue()
+		delivery.IsPruned = Prunes(a.step.Object, resource.Value)
 		delivery.GoesWithDeployer = policy == "MirrorPrune" && delivery.IsPruned || policy == "Delete" || policy == "WaitForTermination"
 		delivery.HowToKeep = "annotate it with " + deploy.FluxMarks + "prune: disabled"
 	}
 	return deploy.WithFluxMarks(resource.Value, delivery)
+}
+
+// Prunes reports whether a Kustomization deletes an object that has left its output.
+func Prunes(kustomization *deploy.Object, live *tree.Value) bool {
+	spec := kustomization.Spec()
+	return spec.Get("prune").IsTrue() && !spec.Get("suspend").IsTrue() && !deploy.HasFluxMark(live, "prune", "disabled")
 }
 
 // followInstance makes the source and the Kustomization that the Flux Operator bootstraps a cluster with.
