@@ -1,14 +1,10 @@
 package terraform
 
 import (
-	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
-	"github.com/morphcheck/morphcheck/internal/cache"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
@@ -63,81 +59,8 @@ func settingsOf(written *manifests.Release, pos tree.Pos) helm.Release {
 	return settings
 }
 
-func (r *release) skip(reason string) {
-	r.unrendered = &render.Resource{Pos: r.resource.Pos, About: r.settings.About, Skip: render.Unknown, Reason: reason,
-		Reach: r.settings.Namespace.Text()}
-}
-
-// findChart follows the provider: a repository that is no URL starts the chart's name, and a name that is no path is "alias/chart".
-func (r *release) findChart(written *manifests.Release) {
-	name, repository, version := strings.TrimSpace(written.Chart.Text()), written.Repository.Text(), strings.TrimSpace(written.Version.Text())
-	if version == "" && written.TakesPrereleases {
-		version = ">0.0.0-0"
-	}
-	isRemote := helm.IsURL(repository) || helm.IsURL(name)
-	switch {
-	case name == "" || written.Repository.IsUnknown() || isRemote && written.Version.IsUnknown():
-		r.skip(cmp.Or(r.resource.Reason, "the block names no chart"))
-	case written.Chart.IsSensitive() || written.Repository.IsSensitive():
-		r.skip("not rendered, since the address of its chart is sensitive")
-	case strings.HasPrefix(name, "http") && helm.IsURL(name): // an archive
-		r.settings.Want = cache.Want{Kind: cache.File, URL: name}
-	case helm.IsURL(name):
-		r.settings.Want = cache.Want{Kind: cache.Chart, URL: name, Version: version}
-	case isRemote:
-		r.settings.Want = cache.Want{Kind: cache.Chart, URL: repository, Chart: name, Version: version}
-	case strings.Contains(repository+name, "://"):
-		r.skip("not rendered, since only a plugin of Helm can fetch its chart")
-	case repository != "" && !strings.Contains(name, "/"):
-		r.findLocalChart(repository+"/"+name, version, written.Chart.Pos())
-	default:
-		r.findLocalChart(name, version, written.Chart.Pos())
-	}
-}
-
-func (r *release) findLocalChart(name, version string, pos tree.Pos) {
-	held := r.workspace
-	for _, dir := range r.workingDirs() {
-		path := filepath.FromSlash(name)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		if _, err := held.FS.Stat(path); err != nil {
-			continue
-		}
-		if r.settings.Path = held.Canonical(path); held.Confine(held.Canonical(dir), held.Resolve(path)) != nil {
-			r.skip("not rendered, since its chart is outside the repository")
-		} else if entries, err := held.FS.ReadDir(path); err == nil && len(entries) == 0 {
-			r.skip("not rendered, since the folder of its chart is empty, as a submodule is that is not checked out")
-		}
-		return
-	}
-	if alias, chartName, _ := strings.Cut(name, "/"); alias != "" && alias[0] != '.' && chartName != "" && !strings.Contains(chartName, "/") {
-		if r.settings.Want = (cache.Want{Kind: cache.Chart, URL: "@" + alias, Chart: chartName, Version: version}); r.resource.Release.Version.IsUnknown() {
-			r.skip(r.resource.Reason)
-		}
-		return
-	}
-	r.skip("not rendered, since its chart is not there")
-	missing := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeHelm, Position: pos.Position(), Message: "the chart " + tree.Quote(name) + " does not exist"}
-	if filepath.IsAbs(name) || r.resource.Uncertain || !r.root.IsAnchored || r.baseline() != nil && !tree.Equal(r.baseline().Chart, r.resource.Release.Chart) {
-		missing.Severity = diag.Warning // the path depends on where Terraform is run, or on a default
-	}
-	r.unrendered.Found = diag.List{missing}
-}
-
-// workingDirs returns the folders in which a chart's path may start. A module that is made to be
-// called may be run from any folder above it, and a plan does not say where it was made.
-func (r *release) workingDirs() []string {
-	dirs := []string{r.root.Unit, r.root.Dir}
-	if r.root.Dir == "" {
-		dirs = []string{filepath.Dir(r.workspace.Canonical(r.resource.Pos.Position().File)), r.workspace.Canonical(".")}
-	}
-	for dir := r.root.Dir; !r.root.IsAnchored && dir != filepath.Dir(dir) && source.IsWithin(r.workspace.Canonical(filepath.Dir(dir)), r.workspace.Root); {
-		dir = filepath.Dir(dir)
-		dirs = append(dirs, dir)
-	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
+func (r *release) skipped(reason string) render.Resource {
+	return render.Resource{Pos: r.resource.Pos, About: r.settings.About, Skip: render.Unknown, Reason: reason, Reach: r.settings.Namespace.Text()}
 }
 
 // unit returns the objects of the release, after what evaluating its block has found.
@@ -162,6 +85,9 @@ func (r *release) adopt(rendered []render.Resource) (resources []render.Resource
 	}
 	if written != nil && written.CreatesNamespace && !r.resource.Absent {
 		resources = append(resources, impliedNamespace(r.settings.Namespace))
+	}
+	if len(rendered) == 0 && slices.ContainsFunc(r.settings.Values, func(layer chart.Layer) bool { return layer.Value.HasUnknown() }) {
+		rendered = []render.Resource{r.skipped("its chart gives no object without the values that are not known")}
 	}
 	excuse := r.excuser()
 	for _, resource := range rendered {
@@ -234,71 +160,4 @@ func (r *release) ifItExists(resource render.Resource) render.Resource {
 		}
 	}
 	return resource
-}
-
-// baseline returns the release with the variables unknown whose values may be placeholders, or nil if it has none.
-func (r *release) baseline() *manifests.Release {
-	baseline := r.root.BaselineOf(r.resource)
-	if baseline == nil {
-		return nil
-	}
-	resources, _ := baseline.Block(r.resource.Block)
-	if len(resources) == 0 {
-		return nil
-	}
-	return resources[max(slices.IndexFunc(resources, func(other *manifests.Resource) bool { return other.Address == r.resource.Address }), 0)].Release
-}
-
-// excuser returns a function that turns into a warning each error which the block's arguments let pass, or which rests on a placeholder.
-func (r *release) excuser() func(found diag.Diagnostic, isInObject bool) diag.Diagnostic {
-	written := r.resource.Release
-	placeholders := sync.OnceValue(func() map[diag.Position]bool {
-		places := placesOf(written)
-		for place := range placesOf(cmp.Or(r.baseline(), written)) {
-			delete(places, place)
-		}
-		return places
-	})
-	refusedAnyway := sync.OnceValue(func() map[errorKey]bool {
-		settings, refused := settingsOf(r.baseline(), r.resource.Pos), diag.List{}
-		settings.Path, settings.Want = r.settings.Path, r.settings.Want
-		for _, resource := range r.charts.Unit(settings).Resources() {
-			refused = append(refused, resource.Found...)
-		}
-		return keysOf(refused)
-	})
-	return func(found diag.Diagnostic, isInObject bool) diag.Diagnostic {
-		var condition string
-		switch {
-		case found.Severity != diag.Error || r.unrendered != nil:
-			return found
-		case isInObject && written.IsPostRendered:
-			condition = "unless postrender mends it"
-		case isInObject && written.SkipsValidation && found.Code == diag.CodeUnknownField:
-			condition = "disable_openapi_validation lets this pass"
-		case placeholders()[found.Position], !isInObject && len(placeholders()) > 0 && !refusedAnyway()[keyOf(found)]:
-			condition = r.root.BaselineOf(r.resource).Condition
-		default:
-			return found
-		}
-		found.Severity, found.Message = diag.Warning, found.Message+" ("+condition+")"
-		return found
-	}
-}
-
-// placesOf returns where the known parts of a release's name, namespace and values are written.
-func placesOf(written *manifests.Release) map[diag.Position]bool {
-	places := map[diag.Position]bool{}
-	note := func(part *tree.Value) *tree.Value {
-		if !part.IsUnknown() && part.Len() == 0 {
-			places[part.Pos().Position()] = true
-		}
-		return part
-	}
-	note(written.Name)
-	note(written.Namespace)
-	for _, values := range written.Values {
-		values.Value.Rewrite(note)
-	}
-	return places
 }
