@@ -101,7 +101,7 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 
 // options also takes the name of the baseline from the config file.
 func (c *Config) options() (options check.Options, err error) {
-	options = check.Options{WholeProject: true, Stdin: strings.NewReader(""), KubernetesVersion: c.KubernetesVersion, CRDs: c.CRDs, Schemas: c.Schemas,
+	options = check.Options{WholeProject: true, Marks: true, Stdin: strings.NewReader(""), KubernetesVersion: c.KubernetesVersion, CRDs: c.CRDs, Schemas: c.Schemas,
 		AllowMissingSchemas: c.AllowMissingSchemas, CacheFolder: c.Cache, Skip: c.Skip, Ignore: c.Ignore, Only: c.Cluster,
 		Placeholders: c.Placeholders, NoKustomize: c.NoKustomize, Helm: c.Helm, Values: c.Values, VarFiles: c.VarFiles,
 		Base: c.Base, BaseRef: c.BaseRef, Admission: c.Admission, PodSecurity: c.PodSecurity, Apply: c.Apply, FeatureGates: c.FeatureGates, Complete: c.Complete}

@@ -151,7 +151,7 @@ func (c *crossing) report(findings [][]reference.Finding) {
 			batches[earlier] = nil
 		}
 		resource := &batches[from.batch]()[from.item]
-		c.run.report(result, resource, from.Locate(c.catalog.valueOf(member, resource), found))
+		c.run.report(result, origin{member, resource}, from.Locate(c.catalog.valueOf(member, resource), found))
 		slices.SortStableFunc(result.Diagnostics, func(a, b Diagnostic) int {
 			return cmp.Or(strings.Compare(a.Position.File, b.Position.File), a.Position.Line-b.Position.Line, a.Position.Column-b.Position.Column)
 		})

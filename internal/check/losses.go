@@ -84,7 +84,7 @@ func (r *Run) lossResult(held *cluster.Held, loss *dataloss.Loss) Result {
 	if result.Kind == "PersistentVolumeClaim" || result.Kind == "StatefulSet" {
 		result.Namespace = shown(held.Value, "metadata", "namespace")
 	}
-	if r.report(&result, &at, diag.List{loss.Diagnostic}); len(result.Diagnostics) > 0 {
+	if r.report(&result, origin{Resource: &at}, diag.List{loss.Diagnostic}); len(result.Diagnostics) > 0 {
 		result.File, result.Line = result.Diagnostics[0].Position.File, result.Diagnostics[0].Position.Line
 	}
 	return result

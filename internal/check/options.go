@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/morphcheck/morphcheck/internal/cache"
+	"github.com/morphcheck/morphcheck/internal/render/helm"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/workspace"
 )
@@ -52,6 +53,10 @@ type Options struct {
 
 	// RenderOnly judges nothing, and TypesOnly judges fields and types, but no constraint.
 	RenderOnly, TypesOnly bool
+	// Marks gives each finding its end, says whether its place is exact, and adds the edits of its one right fix.
+	Marks bool
+	// OnRelease, if set, is told of each release of a chart, from any goroutine.
+	OnRelease func(helm.Installed)
 	// DryRun gives each result the object as it would be stored.
 	DryRun bool
 	// WithoutPulled leaves out the schemas that pull-crds has saved.
@@ -77,7 +82,9 @@ type Options struct {
 // Flags are the settings that are not yet in the form that Options has.
 type Flags struct {
 	// Config names the config file. Without it the nearest is read, if there is one.
-	Config  string
+	Config string
+	// Near, if set, is the file to which the config file is nearest, in place of the working directory.
+	Near    string
 	Exclude []string
 	// IsGiven reports whether a flag has been set, so that the config file does not replace it.
 	IsGiven func(name string) bool
@@ -90,7 +97,7 @@ func (o *Options) Configure(paths []string, flags Flags) error {
 	if err := o.addGlobs(flags.Exclude, ".", false); err != nil {
 		return err
 	}
-	config, err := workspace.FindConfig(o.FS, flags.Config, paths)
+	config, err := workspace.FindConfig(o.FS, flags.Config, flags.Near, paths)
 	if config == nil {
 		return err
 	}

@@ -137,7 +137,7 @@ func (r *Run) result(from origin, verdict render.Verdict) (Result, bool) {
 	} else if verdict.Schema == nil && !isRemark {
 		result.Status = Skipped
 	}
-	r.report(&result, from.Resource, findings.Sorted(slices.Clone(verdict.Diagnostics)))
+	r.report(&result, from, findings.Sorted(slices.Clone(verdict.Diagnostics)))
 	if from.IsPatch {
 		result.Value = nil
 	}
@@ -155,10 +155,11 @@ func (r *Run) isExcluded(resource *render.Resource, position diag.Position) bool
 }
 
 // report adds to a result the diagnostics that neither a flag nor a comment drops, each where a person would fix it.
-func (r *Run) report(result *Result, resource *render.Resource, found diag.List) {
+func (r *Run) report(result *Result, from origin, found diag.List) {
 	if len(found) == 0 {
 		return
 	}
+	resource, kept := from.Resource, make(diag.List, 0, len(found))
 	var lines *source.Lines
 	if resource.Excerpts != nil {
 		lines = resource.Excerpts()
@@ -177,6 +178,12 @@ func (r *Run) report(result *Result, resource *render.Resource, found diag.List)
 		if diagnostic.Code == diag.CodeUnknownField && diagnostic.Help == "" && result.Schema != nil {
 			diagnostic.Help = r.fieldHelp(result, diagnostic)
 		}
+		kept = append(kept, diagnostic)
+	}
+	if r.options.Marks && len(kept) > 0 {
+		r.mark(from, kept)
+	}
+	for _, diagnostic := range kept {
 		if resource.Spell != nil {
 			diagnostic = resource.Spell(diagnostic)
 		}

@@ -45,6 +45,8 @@ type Run struct {
 	base *base
 	// revision is the one that is checked, or else that of the base. It may be nil.
 	revision *workspace.Revision
+	// trials is the budget of what is judged only to try a fix.
+	trials celeval.FileBudget
 }
 
 // Prepare finds the files below paths, and what they go into. An error means that the
@@ -169,7 +171,7 @@ func (r *Run) each(pass func(Result), cross *crossing) error {
 				break
 			}
 			if resource := &batch.resources[batch.items[i]]; resource.WarnIfRepeated {
-				r.report(&result, resource, seen.objects.repeated(&result))
+				r.report(&result, origin{batch.member, resource}, seen.objects.repeated(&result))
 			}
 			pass(result)
 			if seen.findings += len(result.Diagnostics); seen.findings > mostFindings {

@@ -196,5 +196,5 @@ func (r *Run) remotes(root string) []string {
 
 func (r *Run) capabilities(kubernetesVersion string) helm.Cluster {
 	catalog := r.releases[kubernetesVersion].Catalog
-	return helm.Cluster{KubernetesVersion: fmt.Sprintf("1.%d", catalog.Minor()), APIVersions: catalog.APIVersions}
+	return helm.Cluster{KubernetesVersion: fmt.Sprintf("1.%d", catalog.Minor()), APIVersions: catalog.APIVersions, OnRelease: r.options.OnRelease}
 }

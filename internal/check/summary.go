@@ -63,7 +63,7 @@ type tally struct {
 }
 
 func (r *Run) newTally() *tally {
-	return &tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.side.files.Notes())}, base: r.base,
+	return &tally{Summary: Summary{Notes: slices.Concat(r.filters.notes, r.side.files.Notes(), r.revision.Notes())}, base: r.base,
 		missing: map[KindCount]int{}, skipReasons: map[string]bool{}, unpaired: map[string][]string{}, skips: map[render.Skip]int{}}
 }
 

@@ -16,23 +16,37 @@ import (
 
 // check is the main job.
 func (a *app) check(paths []string) error {
-	reporter, err := report.New(a.flags.output, a.stdout, report.Options{Verbose: a.flags.verbose, Colour: a.outScreen.colour, FromRoot: workspace.FromRoot()})
+	reporter, err := report.New(a.flags.output, a.stdout,
+		report.Options{Verbose: a.flags.verbose, Colour: a.outScreen.colour, FoldRepeats: true, FromRoot: workspace.FromRoot()})
 	if err != nil {
 		return err
 	}
-	if len(paths) == 0 && a.flags.defaultPath != "" {
+	options := a.options(func(o *check.Options) {
+		o.WholeProject, o.Marks = true, a.flags.output == "json" || a.flags.output == "sarif"
+	})
+	if a.flags.stdinFilename != "" {
+		if paths, err = a.stdinAsFile(paths, &options); err != nil {
+			return err
+		}
+	} else if len(paths) == 0 && a.flags.defaultPath != "" {
 		paths = []string{a.flags.defaultPath}
 	}
 	review, finishReview, err := a.baseline(paths)
 	if err != nil {
 		return err
 	}
-	summary, err := a.run(paths, a.options(func(o *check.Options) { o.WholeProject = true }), reporter.Result,
+	var unwritten []error
+	if a.flags.fix {
+		if options, unwritten, err = a.fix(paths, options); err != nil {
+			return err
+		}
+	}
+	summary, err := a.run(paths, options, reporter.Result,
 		func(run *check.Run, emit func(check.Result)) (check.Summary, error) { return run.Report(review, emit) })
-	if summary.Total() > 0 {
+	if summary.Total() > 0 || err == nil {
 		reporter.Finish(summary)
 	}
-	if err != nil {
+	if err = errors.Join(append(unwritten, err)...); err != nil {
 		return err
 	}
 	if a.flags.output != "text" {

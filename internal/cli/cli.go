@@ -94,7 +94,7 @@ Exit codes: 0 nothing is invalid, 1 something is, 2 the check could not run.`,
 	a.flags.addBuildFlags(root)
 	a.flags.addClusterFlags(root)
 	a.flags.addCheckFlags(root)
-	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand(), a.dryRunCommand(), a.renderCommand(), a.pullCommand(), a.pullCRDsCommand())
+	root.AddCommand(a.explainCommand(), a.typeCommand(), a.valueCommand(), a.hclCommand(), a.diffCommand(), a.dryRunCommand(), a.renderCommand(), a.lspCommand(), a.pullCommand(), a.pullCRDsCommand())
 	return root
 }
 

@@ -20,6 +20,8 @@ type flags struct {
 	exclude                               []string
 	baseline, writeBaseline               string
 	verbose, failOnWarning, failOnSkipped bool
+	fix                                   bool
+	stdinFilename                         string
 	// These two are hcl's.
 	namespace, resourceType string
 }
@@ -76,12 +78,14 @@ func (f *flags) addClusterFlags(command *cobra.Command) {
 func (f *flags) addCheckFlags(root *cobra.Command) {
 	set := root.Flags()
 	set.StringVarP(&f.output, "output", "o", "text", "write this `FORMAT`: "+strings.Join(report.Formats(), ", "))
-	set.BoolVarP(&f.verbose, "verbose", "v", false, "also list valid and skipped resources, and ignored files")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "also list valid and skipped resources, ignored files, and each repeat of a mistake")
 	set.BoolVar(&f.Complete, "complete", false, "the repository is all there is: also warn of names and namespaces that nothing makes")
 	set.BoolVar(&f.failOnWarning, "fail-on-warning", false, "exit 1 on warnings too")
 	set.BoolVar(&f.failOnSkipped, "fail-on-skipped", false, "exit 1 if anything is skipped")
 	set.StringVar(&f.baseline, "baseline", "", "count the findings that this `FILE` records, but neither print them nor fail")
 	set.StringVar(&f.writeBaseline, "write-baseline", "", "record today's findings in this `FILE`")
+	set.BoolVar(&f.fix, "fix", false, "edit the files where a mistake has one right fix, and report what is left")
+	set.StringVar(&f.stdinFilename, "stdin-filename", "", "judge standard input as if it were the file at this `PATH`")
 	// The pre-commit hook needs this: its args may hold flags, paths or both.
 	set.StringVar(&f.defaultPath, "default-path", "", "check this `PATH` if none is given, in place of standard input")
 	offer(root, "output", report.Formats())

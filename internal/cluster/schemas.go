@@ -74,6 +74,23 @@ func (c *Cluster) Schemas(from *Member, resource *tree.Value) []Schema {
 	return []Schema{given}
 }
 
+// Kinds returns a registry with every CRD of the repository: of each kind, the nearest to a member.
+func (c *Cluster) Kinds(from *Member) *kinds.Registry {
+	byName := map[string][]definition{}
+	for _, found := range c.Release.definitions(c.Search(render.CRDKind), c.Prepare) {
+		byName[found.Group+"/"+found.Kind] = append(byName[found.Group+"/"+found.Kind], found)
+	}
+	var entries []*kinds.Entry
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		all := byName[name]
+		if own := slices.DeleteFunc(slices.Clone(all), func(d definition) bool { return d.member.Cluster != c.Name }); len(own) > 0 {
+			all = own
+		}
+		entries = append(entries, workspace.NearestOf(all, func(d definition) int { return nearness(from, d.member) })[0].Entry)
+	}
+	return c.Release.Catalog.RegistryWith(entries)
+}
+
 func schemaIn(registry *kinds.Registry, resource *tree.Value) Schema {
 	handle, err := registry.For(resource)
 	return Schema{Handle: handle, Registry: registry, Err: err}

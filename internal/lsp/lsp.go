@@ -1,4 +1,4 @@
-// Package lsp is the language server. It keeps the editor's unsaved text, has a [Checker] judge
+// Package lsp is the language server. It keeps the editor's unsaved text, checks
 // the repository with that text in place of the files, and publishes the findings. Requests are
 // answered in order, while checks run beside them and give way to each newer edit.
 package lsp
@@ -16,26 +16,8 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
-	"github.com/morphcheck/morphcheck/internal/check"
-	"github.com/morphcheck/morphcheck/internal/kinds"
-	"github.com/morphcheck/morphcheck/internal/lsp/assist"
 	"github.com/morphcheck/morphcheck/internal/version"
 )
-
-// Unsaved has the text of each open file, by its real path.
-type Unsaved = map[string][]byte
-
-// A Checker is the command's check. It must be safe for concurrent use.
-type Checker interface {
-	// Check gives the results of all that a file goes into.
-	Check(ctx context.Context, file string, unsaved Unsaved, emit func(check.Result)) error
-	// CheckRepository gives those of the whole repository that holds a file.
-	CheckRepository(ctx context.Context, file string, unsaved Unsaved, emit func(check.Result)) error
-	// Registry returns the kinds that a file may use.
-	Registry(ctx context.Context, file string, unsaved Unsaved) (*kinds.Registry, error)
-	// Chart returns the chart whose values a file has at a line, counted from 1.
-	Chart(ctx context.Context, file string, line int, unsaved Unsaved) (_ assist.ChartFiles, found bool)
-}
 
 // ErrNoShutdown is the error for a client that says "exit" without "shutdown".
 var ErrNoShutdown = errors.New("the client did not shut the server down before it made it exit")
@@ -49,7 +31,7 @@ const (
 )
 
 type server struct {
-	checker Checker
+	checker *checker
 	conn    *jsonrpc2.Conn
 	// Only the goroutine that reads requests has these.
 	phase      phase
@@ -80,9 +62,9 @@ type document struct {
 }
 
 // Serve answers one client until it exits or closes its end.
-func Serve(ctx context.Context, in io.Reader, out, problems io.Writer, checker Checker) error {
+func Serve(ctx context.Context, in io.Reader, out, problems io.Writer, configure Configure) error {
 	ctx, stop := context.WithCancel(ctx)
-	s := &server{checker: checker, documents: map[string]*document{}, cancel: func() {}, changed: make(chan struct{}, 1), exited: make(chan error, 1)}
+	s := &server{checker: &checker{configure: configure}, documents: map[string]*document{}, cancel: func() {}, changed: make(chan struct{}, 1), exited: make(chan error, 1)}
 	ready := make(chan struct{})
 	handler := jsonrpc2.HandlerWithError(func(ctx context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Request) (result any, err error) {
 		<-ready
@@ -259,14 +241,14 @@ func (s *server) didClose(_ context.Context, params documentParams) (any, error)
 type snapshot struct {
 	// documents are copies, the last edited first.
 	documents []document
-	unsaved   Unsaved
+	unsaved   unsaved
 	edits     int
 }
 
 func (s *server) snapshot() snapshot {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	now := snapshot{unsaved: Unsaved{}, edits: s.edits}
+	now := snapshot{unsaved: unsaved{}, edits: s.edits}
 	for _, open := range s.documents {
 		now.documents = append(now.documents, *open)
 	}

@@ -13,18 +13,12 @@ import (
 
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/lsp"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/testkit/testlsp"
 )
 
-// fakeChecker panics if it is asked for more than a check of one file.
-type fakeChecker struct {
-	lsp.Checker
-	check func(ctx context.Context, text string) error
-}
-
-func (f fakeChecker) Check(ctx context.Context, file string, unsaved lsp.Unsaved, _ func(check.Result)) error {
-	return f.check(ctx, string(unsaved[file]))
-}
+// faulty stands for a fault of ours, in any check.
+func faulty(string, source.FS) (check.Options, error) { panic("a fault") }
 
 func framed(bodies ...string) (text string) {
 	for _, body := range bodies {
@@ -37,7 +31,7 @@ const initialize = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}`
 
 func serve(input string) (output string, err error) {
 	var out strings.Builder
-	err = lsp.Serve(context.Background(), strings.NewReader(input), &out, io.Discard, fakeChecker{check: func(context.Context, string) error { return nil }})
+	err = lsp.Serve(context.Background(), strings.NewReader(input), &out, io.Discard, faulty)
 	return out.String(), err
 }
 
@@ -61,29 +55,36 @@ func TestNoBadRequestEndsTheServer(t *testing.T) {
 }
 
 func TestANewerEditCancelsTheOlderCheck(t *testing.T) {
-	started := make(chan struct{})
-	checker := fakeChecker{check: func(ctx context.Context, text string) error {
-		if text == "slow" {
-			close(started)
-			<-ctx.Done()
-			return ctx.Err()
+	started, goOn := make(chan struct{}), make(chan struct{})
+	configure := func(file string, files source.FS) (check.Options, error) {
+		if text, _ := files.ReadFile(file, 100); string(text) != "slow" {
+			panic(string(text))
 		}
-		panic(text)
-	}}
+		close(started)
+		<-goOn
+		return check.Options{FS: files}, nil
+	}
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
+	var sent strings.Builder
 	ended := make(chan error)
-	go func() { ended <- lsp.Serve(t.Context(), serverIn, serverOut, io.Discard, checker) }()
+	go func() {
+		ended <- lsp.Serve(t.Context(), serverIn, io.MultiWriter(&sent, serverOut), io.Discard, configure)
+	}()
 	client, err := testlsp.Start(clientIn, clientOut, nil)
 	require.NoError(t, err)
 	require.NoError(t, client.Send("a.yaml", "slow"))
 	<-started
-	found, err := client.Edit("a.yaml", "newer")
+	require.NoError(t, client.Send("a.yaml", "newer"))
+	require.Error(t, client.Call("unknown", nil, nil), "requests are answered while a check runs")
+	close(goOn)
+	found, err := client.Await("a.yaml", func([]testlsp.Diagnostic) bool { return true })
 	require.NoError(t, err)
 	require.Len(t, found, 1)
 	assert.Contains(t, found[0].Message, "please report it: newer")
 	require.NoError(t, client.Stop())
-	assert.NoError(t, <-ended)
+	require.NoError(t, <-ended)
+	assert.NotContains(t, sent.String(), `"version":1}`)
 }
 
 func FuzzAnyMessage(f *testing.F) {

@@ -108,13 +108,10 @@ func (s *server) placeOf(ctx context.Context, params documentParams) place {
 	}
 	in := newText(open.content, s.units)
 	return place{in, strings.TrimPrefix(open.content, byteOrderMark), params.Position.Line, in.characters(params.Position), assist.Schemas{
-		Registry: sync.OnceValue(func() *kinds.Registry {
-			registry, _ := s.checker.Registry(ctx, open.path, now.unsaved) // the diagnostics say why there is none
-			return registry
-		}),
+		Registry: sync.OnceValue(func() *kinds.Registry { return s.checker.kinds(ctx, open.path, now.unsaved) }),
 		Values: sync.OnceValue(func() *kinds.Node {
-			if chart, found := s.checker.Chart(ctx, open.path, params.Position.Line+1, now.unsaved); found {
-				return assist.ValuesSchema(chart)
+			if chart := s.checker.chartAt(ctx, open.path, params.Position.Line+1, now.unsaved); chart != nil {
+				return assist.ValuesSchema(filesOf(chart))
 			}
 			return nil
 		}),

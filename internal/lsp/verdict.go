@@ -79,7 +79,7 @@ func (s *server) judge(ctx context.Context, open document, now snapshot) *verdic
 	}
 	err := func() (err error) {
 		defer recoverAs(&err)
-		return s.checker.Check(ctx, open.path, now.unsaved, func(result check.Result) {
+		return s.checker.check(ctx, open.path, now.unsaved, func(result check.Result) {
 			findings.add(result)
 			if findings.pathOf(result.File) != open.path {
 				return
@@ -102,7 +102,7 @@ func (s *server) judgeUsers(ctx context.Context, open document, now snapshot) ma
 	findings := newCollector()
 	err := func() (err error) {
 		defer recoverAs(&err)
-		return s.checker.CheckRepository(ctx, open.path, now.unsaved, func(result check.Result) {
+		return s.checker.checkRepository(ctx, open.path, now.unsaved, func(result check.Result) {
 			if file := result.Schema.File(); file != "" && findings.pathOf(file) == open.path {
 				findings.add(result)
 			}

@@ -15,10 +15,18 @@ func (f FS) WithFiles(texts map[string][]byte) FS {
 	overlay := map[string][]byte{}
 	maps.Copy(overlay, f.overlay)
 	for name, text := range texts {
-		overlay[f.canonical(name)] = text
+		overlay[f.target(name)] = text
 	}
 	f.overlay = overlay
 	return f
+}
+
+// target is canonical, but follows a link to a file too, so that the overlay is seen through it.
+func (f FS) target(name string) string {
+	if resolved, err := f.resolveStored(name); err == nil {
+		return resolved
+	}
+	return f.canonical(name)
 }
 
 // canonical follows the links among the folders of a path, as far as they exist.
@@ -42,7 +50,7 @@ func (f FS) overlaid(name string) fs.FS {
 	if len(f.overlay) == 0 {
 		return nil
 	}
-	path, found := f.canonical(name), fstest.MapFS{}
+	path, found := f.target(name), fstest.MapFS{}
 	for other, text := range f.overlay {
 		if below, isWithin := strings.CutPrefix(other, path); isWithin && (below == "" || below[0] == filepath.Separator) {
 			found["file"+filepath.ToSlash(below)] = &fstest.MapFile{Data: text, Mode: 0o644}

@@ -46,12 +46,16 @@ type Config struct {
 	value  *tree.Value
 }
 
-// FindConfig reads the config file of a name. With none, it reads the nearest at or above the working
-// directory, else the one at the root of the repository that holds the first path, and returns nil if there is neither.
-func FindConfig(files source.FS, name string, paths []string) (*Config, error) {
+// FindConfig reads the config file of a name. With none, it reads the nearest at or above the working directory, or above
+// the file near if that is set. Else it reads the one at the root of the repository that holds the first path, and returns nil if there is neither.
+func FindConfig(files source.FS, name, near string, paths []string) (*Config, error) {
 	if name == "" {
 		held := Open(Options{FS: files, Paths: paths})
-		if name = held.nearest(held.working, ConfigName); name == "" && held.IsGit {
+		start := held.working
+		if near != "" {
+			start = held.Resolve(filepath.Dir(near))
+		}
+		if name = held.nearest(start, ConfigName); name == "" && held.IsGit {
 			name = held.nearest(held.Root, ConfigName)
 		}
 		if name == "" {

@@ -38,6 +38,14 @@ func OpenRevision(name string, paths []string) (*Revision, error) {
 	return &Revision{files, opened}, err
 }
 
+// Notes tell what of the revision cannot be read, a sentence each. It accepts nil.
+func (r *Revision) Notes() []string {
+	if r == nil {
+		return nil
+	}
+	return r.git.Notes
+}
+
 // Close ends git, and says if it could not give a file. It accepts nil.
 func (r *Revision) Close() error {
 	if r == nil {

@@ -121,6 +121,17 @@ func (c *Chart) File(name string) ([]byte, bool) {
 	return text, found
 }
 
+// Subcharts returns each by the key under which its values stand. Only their files may be asked for.
+func (c *Chart) Subcharts() map[string]*Chart {
+	subcharts := map[string]*Chart{}
+	for i := 0; c.root != nil && i < len(c.root.subcharts); i++ {
+		for _, key := range c.root.keysOf(c.root.subcharts[i]) {
+			subcharts[key] = &Chart{root: c.root.subcharts[i]}
+		}
+	}
+	return subcharts
+}
+
 // Mentions reports whether a file of the chart or of a subchart has a text.
 func (c *Chart) Mentions(text string) bool {
 	for _, p := range c.parts {

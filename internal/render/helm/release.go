@@ -39,6 +39,14 @@ type Cluster struct {
 	APIVersions func() []string
 	// WithCustomAPIs returns those, and the custom ones that it serves. It may be nil.
 	WithCustomAPIs func() []string
+	// OnRelease, if set, is told of each release whose chart is at hand, from any goroutine.
+	OnRelease func(Installed)
+}
+
+// Installed is a release with its chart. Its Reads have the chart's own files too.
+type Installed struct {
+	Release
+	Chart func() *chart.Chart
 }
 
 // Charts renders the charts of a workspace for one kind of cluster. It is safe for concurrent use.
@@ -196,6 +204,9 @@ func (c *Charts) Unit(release Release) *render.Unit {
 	}
 	if !c.workspace.IsPulled(path) {
 		release.Reads = slices.Concat(release.Reads, c.load(path).reads)
+	}
+	if c.cluster.OnRelease != nil {
+		c.cluster.OnRelease(Installed{release, func() *chart.Chart { return c.load(path).Chart }})
 	}
 	var unit *render.Unit
 	unit = render.Built(c.workspace, file, filepath.Dir(file.Path), release.Reads, func() []render.Resource {

@@ -16,7 +16,7 @@ import (
 )
 
 // patience is only spent when something is wrong.
-const patience = time.Minute
+const patience = 30 * time.Second
 
 // Object is any message's parameters.
 type Object = map[string]any
