@@ -101,7 +101,7 @@ func (r *Repository) words(roles ...Role) (words []string) {
 func (r *Repository) objectsIn(file *render.File, text []byte) (objects []*Object) {
 	words := r.words(Named, Release, Entry)
 	mentions := func(text []byte) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+		return slices.ContainsFunc(words, func(word string) bool { return render.Mentions(text, word) })
 	}
 	if !mentions(text) {
 		return nil

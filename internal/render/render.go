@@ -10,7 +10,6 @@
 package render
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 
@@ -71,7 +70,7 @@ func Built(files *workspace.Workspace, file *File, folder string, reads []string
 	unit.Mentions = func(word string) bool {
 		return slices.ContainsFunc(reads, func(path string) bool {
 			text, _ := files.Text(path) // a file that cannot be read fails when the unit is rendered
-			return bytes.Contains(text, []byte(word))
+			return Mentions(text, word)
 		})
 	}
 	unit.CRDs = func() (crds []*tree.Value, _ []load.File) {

@@ -32,7 +32,7 @@ func equal(a, b *Value, exactly bool) bool {
 		return a.text == b.text
 	}
 	for i, item := range a.Items() {
-		if !equal(item, b.items[i], exactly) {
+		if !equal(item, b.Items()[i], exactly) {
 			return false
 		}
 	}
@@ -54,7 +54,7 @@ func (v *Value) AppendIdentity(text []byte) []byte {
 		return appendCounted(text, v.text)
 	case List:
 		text = append(text, '[')
-		for _, item := range v.items {
+		for _, item := range v.Items() {
 			text = item.AppendIdentity(text)
 		}
 		return append(text, ']')
@@ -92,11 +92,11 @@ func (v *Value) jsonSize(escaped bool) int {
 		return quotedSize(v.text, escaped)
 	case List, Object:
 		size := len("[]") + max(v.Len()-1, 0)
-		for _, item := range v.items {
+		for _, item := range v.Items() {
 			size += item.jsonSize(escaped)
 		}
-		for i := range v.fields {
-			size += quotedSize(v.fields[i].Key, escaped) + len(":") + v.fields[i].Value.jsonSize(escaped)
+		for i := range v.Fields() {
+			size += quotedSize(v.Fields()[i].Key, escaped) + len(":") + v.Fields()[i].Value.jsonSize(escaped)
 		}
 		return size
 	default:

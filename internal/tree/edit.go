@@ -85,7 +85,7 @@ func (v *Value) MapFields(change func(Field) *Value) *Value {
 			if value == field.Value {
 				continue
 			}
-			fields = append(make([]Field, 0, len(v.fields)), v.fields[:i]...)
+			fields = append(make([]Field, 0, len(v.Fields())), v.Fields()[:i]...)
 		}
 		if value != nil {
 			field.Value = value
@@ -104,7 +104,7 @@ func (v *Value) MapItems(change func(int, *Value) *Value) *Value {
 	for i, item := range v.Items() {
 		if changed := change(i, item); changed != item {
 			if items == nil {
-				items = slices.Clone(v.items)
+				items = slices.Clone(v.Items())
 			}
 			items[i] = changed
 		}
@@ -136,9 +136,11 @@ func (v *Value) WithUnknownsAs(standIn *Value) *Value {
 func (v *Value) Unplaced() *Value {
 	return v.Rewrite(func(part *Value) *Value {
 		part = part.At(Pos{})
-		part.fields = slices.Clone(part.fields)
-		for i := range part.fields {
-			part.fields[i].Pos = Pos{}
+		if part.kind == Object {
+			part.members = &members{fields: slices.Clone(part.Fields()), index: part.members.index}
+			for i := range part.Fields() {
+				part.members.fields[i].Pos = Pos{}
+			}
 		}
 		return part
 	})

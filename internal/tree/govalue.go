@@ -39,14 +39,14 @@ func (v *Value) toGo(exact bool) any {
 		}
 		return f
 	case List:
-		items := make([]any, len(v.items))
-		for i, item := range v.items {
+		items := make([]any, len(v.Items()))
+		for i, item := range v.Items() {
 			items[i] = item.toGo(exact)
 		}
 		return items
 	case Object:
-		fields := make(map[string]any, len(v.fields))
-		for _, field := range v.fields {
+		fields := make(map[string]any, len(v.Fields()))
+		for _, field := range v.Fields() {
 			fields[field.Key] = field.Value.toGo(exact)
 		}
 		return fields

@@ -81,11 +81,26 @@ type Value struct {
 	kind    Kind
 	flags   flags
 	pos     Pos
-	text    string // a string, or a number that is no int64, as JSON
-	integer int64  // an integer, or 1 for true
-	items   []*Value
-	fields  []Field
-	index   map[string]int // only past indexFrom fields
+	text    string   // a string, or a number that is no int64, as JSON
+	integer int64    // an integer, or 1 for true
+	members *members // of a list or an object
+}
+
+// members stand apart so that scalars, which are most of a tree, are half the size.
+type members struct {
+	items  []*Value
+	fields []Field
+	index  map[string]int // only past indexFrom fields
+}
+
+// newCollection allocates a value and its members in one piece.
+func newCollection(kind Kind, own members, pos Pos) *Value {
+	both := &struct {
+		Value
+		own members
+	}{Value{kind: kind, pos: pos}, own}
+	both.members = &both.own
+	return &both.Value
 }
 
 // indexFrom is the size from which a map beats a scan of the fields.
@@ -111,7 +126,7 @@ func NewBool(truth bool, pos Pos) *Value {
 
 // NewList returns a list that owns items.
 func NewList(items []*Value, pos Pos) *Value {
-	v := &Value{kind: List, items: items, pos: pos}
+	v := newCollection(List, members{items: items}, pos)
 	for _, item := range items {
 		v.flags |= item.flags & inherited
 	}
@@ -120,14 +135,14 @@ func NewList(items []*Value, pos Pos) *Value {
 
 // NewObject returns an object that owns fields, whose keys must differ.
 func NewObject(fields []Field, pos Pos) *Value {
-	v := &Value{kind: Object, fields: fields, pos: pos}
+	v := newCollection(Object, members{fields: fields}, pos)
 	for i := range fields {
 		v.flags |= fields[i].Value.flags & inherited
 	}
 	if len(fields) > indexFrom {
-		v.index = make(map[string]int, len(fields))
+		v.members.index = make(map[string]int, len(fields))
 		for i := range fields {
-			v.index[fields[i].Key] = i
+			v.members.index[fields[i].Key] = i
 		}
 	}
 	return v
@@ -187,18 +202,18 @@ func (v *Value) IsTrue() bool { return v.Kind() == Bool && v.integer == 1 }
 
 // Items returns a list's items, which the caller must not change.
 func (v *Value) Items() []*Value {
-	if v == nil {
+	if v.Kind() != List {
 		return nil
 	}
-	return v.items
+	return v.members.items
 }
 
 // Fields returns an object's fields in source order; the caller must not change them.
 func (v *Value) Fields() []Field {
-	if v == nil {
+	if v.Kind() != Object {
 		return nil
 	}
-	return v.fields
+	return v.members.fields
 }
 
 // Len returns the number of items or fields.
@@ -207,7 +222,7 @@ func (v *Value) Len() int { return len(v.Items()) + len(v.Fields()) }
 // Get returns the value of a field, or nil.
 func (v *Value) Get(key string) *Value {
 	if i := v.find(key); i >= 0 {
-		return v.fields[i].Value
+		return v.Fields()[i].Value
 	}
 	return nil
 }
@@ -231,14 +246,14 @@ func (v *Value) Strings() []string {
 
 func (v *Value) find(key string) int {
 	switch {
-	case v == nil:
-	case v.index != nil:
-		if i, found := v.index[key]; found {
+	case v.Kind() != Object:
+	case v.members.index != nil:
+		if i, found := v.members.index[key]; found {
 			return i
 		}
 	default:
-		for i := range v.fields {
-			if v.fields[i].Key == key {
+		for i, fields := 0, v.members.fields; i < len(fields); i++ {
+			if fields[i].Key == key {
 				return i
 			}
 		}
@@ -256,7 +271,7 @@ func (v *Value) Locate(path diag.Path, ofKey bool) Pos {
 			if index >= len(v.Items()) {
 				break
 			}
-			v = v.items[index]
+			v = v.Items()[index]
 			next = v.pos
 		} else {
 			key, _ := step.Key()
@@ -264,7 +279,7 @@ func (v *Value) Locate(path diag.Path, ofKey bool) Pos {
 			if i < 0 {
 				break
 			}
-			field := v.fields[i]
+			field := v.Fields()[i]
 			v, next = field.Value, field.Value.pos
 			if next.Line == 0 || ofKey && n == len(path)-1 && field.Pos.Line > 0 {
 				next = field.Pos

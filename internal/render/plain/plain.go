@@ -68,7 +68,7 @@ func (r *Renderer) Unit(file *render.File) *render.Unit {
 		buffer := buffers.Get().(*yamljson.Buffer)
 		defer buffers.Put(buffer)
 		text, _ := file.Read(buffer) // an unreadable file fails when its turn comes
-		return bytes.Contains(text, []byte(word))
+		return render.Mentions(text, word)
 	}
 	unit.CRDs = func() ([]*tree.Value, []load.File) {
 		return nil, []load.File{{Name: file.Name, Read: file.Read, Fallback: true}}
