@@ -6,7 +6,7 @@ import (
 	"archive/zip"
 	"encoding/json"
 	"fmt"
-	"io"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -146,10 +146,13 @@ resource "morph_manifest" "this" {
 func ephemeralObject(w *workspace) {
 	w.hidden = []string{"tiger-lily", "dGlnZXItbGlseQ"}
 	w.kubectl("create", "secret", "generic", "ephemeral-source", "--from-literal=password=tiger-lily")
-	w.configure(`ephemeral "morph_object" "source" {
+	w.settings["config_path"] = "${terraform_data.cluster.output}"
+	w.configure(fmt.Sprintf("resource \"terraform_data\" \"cluster\" { input = %q }\n", w.kubeconfig) + `
+ephemeral "morph_object" "source" {
   api_version = "v1"
   kind        = "Secret"
   name        = "ephemeral-source"
+  depends_on  = [terraform_data.cluster]
 }
 
 resource "morph_manifest" "this" {
@@ -157,24 +160,29 @@ resource "morph_manifest" "this" {
   manifest_wo         = { stringData = { password = ephemeral.morph_object.source.secret_data.password } }
   manifest_wo_version = 1
 }`)
-	w.readPlan(w.run("plan", "-out=saved.plan"), []string{"ephemeral-copy"})
-	w.requireHidden(w.show("-json", "saved.plan"))
-	saved, err := zip.OpenReader(filepath.Join(w.dir, "saved.plan"))
-	require.NoError(w, err)
-	defer func() { require.NoError(w, saved.Close()) }()
-	require.NotEmpty(w, saved.File)
-	for _, file := range saved.File {
-		reader, err := file.Open()
-		require.NoError(w, err)
-		content, err := io.ReadAll(reader)
-		require.NoError(w, err)
-		w.requireHidden(string(content))
+	// The first plan does not know the cluster yet. The second one reads the Secret.
+	for _, args := range [][]string{nil, {"-replace=morph_manifest.this"}} {
+		w.readPlan(w.run("plan", append(args, "-out=saved.plan")...), []string{"ephemeral-copy"})
+		w.requireHidden(w.show("-json", "saved.plan") + w.unzipped("saved.plan"))
+		w.run("apply", "saved.plan")
+		assert.Equal(w, "dGlnZXItbGlseQ==", w.field("secret/ephemeral-copy", "{.data.password}"))
+		w.requireHidden(w.read("terraform.tfstate") + w.privateState())
 	}
-
-	w.run("apply", "saved.plan")
-	assert.Equal(w, "dGlnZXItbGlseQ==", w.field("secret/ephemeral-copy", "{.data.password}"))
-	w.requireHidden(w.read("terraform.tfstate") + w.privateState())
 	w.run("plan", "-detailed-exitcode")
+}
+
+// unzipped returns the contents of all files in an archive.
+func (w *workspace) unzipped(name string) (text string) {
+	archive, err := zip.OpenReader(filepath.Join(w.dir, name))
+	require.NoError(w, err)
+	defer func() { require.NoError(w, archive.Close()) }()
+	require.NotEmpty(w, archive.File)
+	for _, file := range archive.File {
+		content, err := fs.ReadFile(archive, file.Name)
+		require.NoError(w, err)
+		text += string(content)
+	}
+	return text
 }
 
 // privateState returns what the state holds in base64.
