@@ -104,6 +104,9 @@ func (s sending) to(ctx context.Context, verdict render.Verdict, schema cluster.
 		var held *cluster.Held
 		if held, verdict.AsNew = s.cluster.Base.Find(verdict.Value, kind.Scope, s.from.member, s.from.Root); held != nil {
 			verdict.Old = held.Value
+			if held.Install != "" && s.delivery.Install != "" && held.Install != s.delivery.Install {
+				s.delivery.Recreate = render.Always
+			}
 		}
 	}
 	sent := server.Request{Object: verdict.Value, Old: verdict.Old, Kind: kind, Client: s.client(), Admission: s.admission}

@@ -91,3 +91,39 @@ func TestASharedModuleJoinsTheClusterOfItsCaller(t *testing.T) {
 	assert.Contains(t, out.stdout, ">=1.33.0")
 	assert.Contains(t, out.stdout, "0 valid, 1 invalid")
 }
+
+func TestARenamedReleaseLosesItsClaim(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testremote.Commit(t, ".", withChart(map[string]string{"main.tf": releaseOf("a", ""),
+		"chart/templates/claim.yaml": "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},\n" +
+			" spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}"}))
+	assert.NotContains(t, run("", "--base-ref", "HEAD", ".").stdout, "data-loss")
+	testfiles.Write(t, map[string]string{"main.tf": strings.Replace(releaseOf("a", ""), `name = "a"`, `name = "b"`, 1)})
+	assert.Regexp(t, `warning\[data-loss\]: .* default/data and its data\n *--> main.tf:2:8`, run("", "--base-ref", "HEAD", ".").stdout)
+}
+
+func TestTypedResourcesAndManifestsShareACluster(t *testing.T) {
+	testfiles.InRepository(t, map[string]string{"main.tf": `
+resource "kubernetes_namespace_v1" "shop" {
+  metadata {
+    name   = "shop"
+    labels = { "pod-security.kubernetes.io/enforce" = "baseline" }
+  }
+}
+resource "kubernetes_secret_v1" "login" {
+  metadata {
+    name      = "login"
+    namespace = kubernetes_namespace_v1.shop.id
+  }
+  data = { password = random_password.login.result }
+}`, "pod.yaml": `apiVersion: v1
+kind: Pod
+metadata: {name: a, namespace: shop}
+spec:
+  hostNetwork: true
+  containers: [{name: a, image: a, env: [{name: A, valueFrom: {secretKeyRef: {name: login, key: pasword}}}]}]
+`})
+	out := run("", "--admission", ".")
+	assert.Contains(t, out.stdout, "error[pod-security]: spec.hostNetwork")
+	assert.Contains(t, out.stdout, `the Secret "login" has no key "pasword"`)
+}

@@ -90,6 +90,8 @@ type Delivery struct {
 	Namespace      *tree.Value
 	NeedsNamespace bool
 	Recreate       Recreate
+	// Install names the release of a helm_release's object. Terraform deletes and creates it if the base has another name.
+	Install string
 	// MayLackSchema is set if the deployer waits for a kind that is not served yet.
 	MayLackSchema bool
 	// IsPruned is set if the deployer deletes the object once it leaves the output, and

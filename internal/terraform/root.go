@@ -29,7 +29,7 @@ type Root struct {
 	// isPartial is set if a limit or a syntax error may hide some of its resources.
 	isPartial bool
 
-	withoutVariables, withoutDefaults, withoutOwnDefaults *Baseline
+	withoutVariables, withoutDefaults, withoutOwnDefaults *Reevaluation
 }
 
 func newRoot(dir string, resources []*manifests.Resource) *Root {
@@ -53,9 +53,9 @@ func Planned(document *tree.Value) *Root {
 	return newRoot("", manifests.Planned(document))
 }
 
-// A Baseline is a root module evaluated again, on first use, with the values of some
+// A Reevaluation is a root module evaluated again, on first use, with the values of some
 // variables unknown. An error that it lacks rests on such a value.
-type Baseline struct {
+type Reevaluation struct {
 	// Condition says in a message when such an error holds.
 	Condition string
 
@@ -68,31 +68,31 @@ type Baseline struct {
 	objects   manifests.Objects
 }
 
-func newBaseline(condition string, evaluate func() []*manifests.Resource) *Baseline {
-	return &Baseline{Condition: condition, evaluate: evaluate}
+func newReevaluation(condition string, evaluate func() []*manifests.Resource) *Reevaluation {
+	return &Reevaluation{Condition: condition, evaluate: evaluate}
 }
 
-func (b *Baseline) load() {
-	b.once.Do(func() {
-		resources := b.evaluate()
-		b.cutShort = slices.ContainsFunc(resources, func(r *manifests.Resource) bool { return r.PastLimit })
-		b.byBlock, b.byAddress, b.objects = map[string][]*manifests.Resource{}, map[string]*manifests.Resource{}, objectsOf(resources)
+func (e *Reevaluation) load() {
+	e.once.Do(func() {
+		resources := e.evaluate()
+		e.cutShort = slices.ContainsFunc(resources, func(r *manifests.Resource) bool { return r.PastLimit })
+		e.byBlock, e.byAddress, e.objects = map[string][]*manifests.Resource{}, map[string]*manifests.Resource{}, objectsOf(resources)
 		for _, resource := range resources {
-			b.byBlock[resource.Block], b.byAddress[resource.Address] = append(b.byBlock[resource.Block], resource), resource
+			e.byBlock[resource.Block], e.byAddress[resource.Address] = append(e.byBlock[resource.Block], resource), resource
 		}
 	})
 }
 
 // Block returns the instances of a block. It returns false if a limit has kept it from knowing them.
-func (b *Baseline) Block(address string) ([]*manifests.Resource, bool) {
-	b.load()
-	resources := b.byBlock[address]
-	return resources, !b.cutShort || len(resources) > 0 && !resources[len(resources)-1].PastLimit
+func (e *Reevaluation) Block(address string) ([]*manifests.Resource, bool) {
+	e.load()
+	resources := e.byBlock[address]
+	return resources, !e.cutShort || len(resources) > 0 && !resources[len(resources)-1].PastLimit
 }
 
-// BaselineOf returns nil if a resource can rest on no value that may be a placeholder. A
+// ReevaluationFor returns nil if a resource can rest on no value that may be a placeholder. A
 // default is often a placeholder, and so is any value for a block that is switched off.
-func (r *Root) BaselineOf(resource *manifests.Resource) *Baseline {
+func (r *Root) ReevaluationFor(resource *manifests.Resource) *Reevaluation {
 	switch {
 	case resource.Unavoidable:
 		return nil
@@ -105,18 +105,18 @@ func (r *Root) BaselineOf(resource *manifests.Resource) *Baseline {
 // Duplicate reports a resource whose object an earlier one makes too, or returns nil. That
 // is only a warning where other values of the root module's variables would part the two.
 func (r *Root) Duplicate(resource *manifests.Resource, scope kinds.Scope) *diag.Diagnostic {
-	found, baseline := r.objects().Duplicate(resource, scope), r.withoutOwnDefaults
-	if found == nil || found.Severity != diag.Error || baseline == nil {
+	found, reevaluation := r.objects().Duplicate(resource, scope), r.withoutOwnDefaults
+	if found == nil || found.Severity != diag.Error || reevaluation == nil {
 		return found
 	}
-	baseline.load()
-	if same := baseline.byAddress[resource.Address]; same != nil {
-		if again := baseline.objects.Duplicate(same, scope); again != nil && again.Severity == diag.Error {
+	reevaluation.load()
+	if same := reevaluation.byAddress[resource.Address]; same != nil {
+		if again := reevaluation.objects.Duplicate(same, scope); again != nil && again.Severity == diag.Error {
 			return found
 		}
 	}
-	if !baseline.cutShort {
-		found.Severity, found.Message = diag.Warning, found.Message+" ("+baseline.Condition+")"
+	if !reevaluation.cutShort {
+		found.Severity, found.Message = diag.Warning, found.Message+" ("+reevaluation.Condition+")"
 	}
 	return found
 }

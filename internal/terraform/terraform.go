@@ -115,8 +115,8 @@ func (l *Loader) evaluate(code modules.Root, visited map[*config.Module]bool) *R
 	for file := range l.code.Broken() {
 		root.isPartial = root.isPartial || config.IsSource(file) && outcome.Visited[l.code.Module(filepath.Dir(file))]
 	}
-	again := func(unknowns modules.Unknowns, wording string) *Baseline {
-		return newBaseline(wording, func() []*manifests.Resource {
+	again := func(unknowns modules.Unknowns, wording string) *Reevaluation {
+		return newReevaluation(wording, func() []*manifests.Resource {
 			l.mutex.Lock()
 			defer l.mutex.Unlock()
 			resources, _ := resourcesOf(code, budget.Remainder(), unknowns)

@@ -71,7 +71,7 @@ func Recreated(member *cluster.Member, resource *render.Resource, verdict render
 	who, help := "its deployer", "undo the change, or turn off the setting that forces it (force, or Force=true)"
 	if member.Deployer != nil {
 		who = "the " + member.Deployer.String()
-	} else if resource.By == render.Terraform {
+	} else if resource.By == render.Terraform || resource.Install != "" {
 		if member.Fate == nil { // a plan says by itself what it replaces
 			return nil
 		}

@@ -10,20 +10,20 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// A baselineQuestion asks which errors of a block remain in a baseline.
-type baselineQuestion struct {
-	baseline                *terraform.Baseline
+// A reevaluationQuestion asks which errors of a block remain in a reevaluation.
+type reevaluationQuestion struct {
+	reevaluation            *terraform.Reevaluation
 	block, apiVersion, kind string
 }
 
 // warnIfAvoidable turns into warnings the errors that rest on a value which may be a placeholder,
 // such as a variable's default. A change to an object that exists stays an error.
 func (d decider) warnIfAvoidable(verdict render.Verdict, found diag.List) diag.List {
-	baseline := d.root.BaselineOf(d.resource)
-	if baseline == nil || !found.HasErrors() {
+	reevaluation := d.root.ReevaluationFor(d.resource)
+	if reevaluation == nil || !found.HasErrors() {
 		return found
 	}
-	question := baselineQuestion{baseline, d.resource.Block, verdict.APIVersion, verdict.Kind}
+	question := reevaluationQuestion{reevaluation, d.resource.Block, verdict.APIVersion, verdict.Kind}
 	answer, _ := d.unavoidableErrors.LoadOrStore(question, sync.OnceValue(func() map[errorKey]bool { return d.findUnavoidableErrors(question) }))
 	unavoidable := answer.(func() map[errorKey]bool)()
 	if unavoidable == nil {
@@ -39,15 +39,15 @@ func (d decider) warnIfAvoidable(verdict render.Verdict, found diag.List) diag.L
 	for i, diagnostic := range found {
 		if key := keyOf(diagnostic); diagnostic.Severity == diag.Error && !unavoidable[key] && !ofChange[key] {
 			found[i].Severity = diag.Warning
-			found[i].Message += " (" + baseline.Condition + ")"
+			found[i].Message += " (" + reevaluation.Condition + ")"
 		}
 	}
 	return found
 }
 
-// findUnavoidableErrors returns nil if the baseline cannot tell.
-func (d decider) findUnavoidableErrors(question baselineQuestion) map[errorKey]bool {
-	resources, known := question.baseline.Block(question.block)
+// findUnavoidableErrors returns nil if the reevaluation cannot tell.
+func (d decider) findUnavoidableErrors(question reevaluationQuestion) map[errorKey]bool {
+	resources, known := question.reevaluation.Block(question.block)
 	if !known {
 		return nil
 	}

@@ -10,13 +10,13 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// baseline returns the release with the variables unknown whose values may be placeholders, or nil if it has none.
-func (r *release) baseline() *manifests.Release {
-	baseline := r.root.BaselineOf(r.resource)
-	if baseline == nil {
+// withoutPlaceholders returns the release with the variables unknown whose values may be placeholders, or nil if it has none.
+func (r *release) withoutPlaceholders() *manifests.Release {
+	reevaluation := r.root.ReevaluationFor(r.resource)
+	if reevaluation == nil {
 		return nil
 	}
-	resources, _ := baseline.Block(r.resource.Block)
+	resources, _ := reevaluation.Block(r.resource.Block)
 	if len(resources) == 0 {
 		return nil
 	}
@@ -29,13 +29,13 @@ func (r *release) excuser() func(found diag.Diagnostic, isInObject bool) diag.Di
 	written := r.resource.Release
 	placeholders := sync.OnceValue(func() map[diag.Position]bool {
 		places := placesOf(written)
-		for place := range placesOf(cmp.Or(r.baseline(), written)) {
+		for place := range placesOf(cmp.Or(r.withoutPlaceholders(), written)) {
 			delete(places, place)
 		}
 		return places
 	})
 	refusedAnyway := sync.OnceValue(func() map[errorKey]bool {
-		settings, refused := settingsOf(r.baseline(), r.resource.Pos), diag.List{}
+		settings, refused := settingsOf(r.withoutPlaceholders(), r.resource.Pos), diag.List{}
 		settings.Path, settings.Want = r.settings.Path, r.settings.Want
 		for _, resource := range r.charts.Unit(settings).Resources() {
 			refused = append(refused, resource.Found...)
@@ -52,7 +52,7 @@ func (r *release) excuser() func(found diag.Diagnostic, isInObject bool) diag.Di
 		case isInObject && written.SkipsValidation && found.Code == diag.CodeUnknownField:
 			condition = "disable_openapi_validation lets this pass"
 		case placeholders()[found.Position], !isInObject && len(placeholders()) > 0 && !refusedAnyway()[keyOf(found)]:
-			condition = r.root.BaselineOf(r.resource).Condition
+			condition = r.root.ReevaluationFor(r.resource).Condition
 		default:
 			return found
 		}

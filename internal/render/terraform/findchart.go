@@ -73,7 +73,7 @@ func (r *release) findLocalChart(name, version string, pos tree.Pos) {
 	r.skip("not rendered, since its chart is not there")
 	missing := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeHelm, Position: pos.Position(), Message: "the chart " + tree.Quote(name) + " does not exist"}
 	dependsOnPlace := filepath.IsAbs(name) || !r.root.IsAnchored
-	if dependsOnPlace || r.resource.Uncertain || r.baseline() != nil && !tree.Equal(r.baseline().Chart, r.resource.Release.Chart) {
+	if dependsOnPlace || r.resource.Uncertain || r.withoutPlaceholders() != nil && !tree.Equal(r.withoutPlaceholders().Chart, r.resource.Release.Chart) {
 		missing.Severity = diag.Warning // it may be there where Terraform is run, or with other variables
 	}
 	r.unrendered.Found = diag.List{missing}

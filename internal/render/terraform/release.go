@@ -95,9 +95,15 @@ func (r *release) adopt(rendered []render.Resource) (resources []render.Resource
 			continue
 		}
 		isObject := resource.Value != nil
+		if resource.IsPruned {
+			resource.Install = r.settings.Name.Text()
+		}
 		resource = resource.Relocating(func(found diag.Diagnostic) (diag.Diagnostic, bool) {
 			if r.isIgnored(found) {
 				return found, false
+			}
+			if found.Code == diag.CodeDataLoss && isObject { // only a new name has an object created anew
+				found.Position, found.Path = r.settings.Name.Pos().Position(), nil
 			}
 			return excuse(r.withHelp(found), isObject), true
 		})

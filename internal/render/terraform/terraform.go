@@ -41,7 +41,7 @@ type Input struct {
 	broken map[*render.File]diag.Diagnostic
 	// chartsAside holds the paths of the local charts whose files are set aside.
 	chartsAside map[string]bool
-	// unavoidableErrors maps a baselineQuestion to a func() map[errorKey]bool.
+	// unavoidableErrors maps a reevaluationQuestion to a func() map[errorKey]bool.
 	unavoidableErrors sync.Map
 	// seenLines maps a line to the *sync.Once that has looked for a Secret on it.
 	seenLines sync.Map

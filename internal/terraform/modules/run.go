@@ -132,7 +132,7 @@ func (root Root) Evaluate(budget *limits.Budget, unknowns Unknowns, visit func(*
 		r.emit(local)
 	}
 	if unknowns == NoVariables {
-		r.budget = budget.Remainder() // this work must not cost a baseline its steps
+		r.budget = budget.Remainder() // this work must not cost a reevaluation its steps
 		for _, s := range r.scopes {
 			s.noteEffects()
 		}
