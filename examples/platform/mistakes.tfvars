@@ -1,0 +1,2 @@
+memory       = "256MB"
+greeter_port = 80800

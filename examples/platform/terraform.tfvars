@@ -1,0 +1,2 @@
+memory       = "256Mi"
+greeter_port = 8080
