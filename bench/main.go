@@ -38,6 +38,7 @@ func run(corpus string, names []string) error {
 		{"cluster", printCluster},
 		{"kustomize", printKustomize},
 		{"flux", printFlux},
+		{"editor", printEditor},
 		{"helm", printHelm},
 		{"crds", printCRDs},
 	}

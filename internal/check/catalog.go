@@ -205,6 +205,9 @@ func (s *side) leadingTo(leads []reference.Lead) []*cluster.Member {
 	if len(leads) == 0 {
 		return nil
 	}
+	if s.revises != nil {
+		return s.revises.leadingTo(leads)
+	}
 	// A name that kustomize puts together stands in no file.
 	renaming, words := []string{"namePrefix", "nameSuffix"}, map[string]bool{}
 	for _, lead := range leads {

@@ -19,3 +19,6 @@ func (r *Run) KindsFor(path string) *kinds.Registry {
 	}
 	return r.Registry()
 }
+
+// Unmerged is [Run.Report] for an editor: the results come as they are found, and each root keeps the faults that it shares.
+func (r *Run) Unmerged(emit func(Result)) error { return r.eachCrossed(emit) }

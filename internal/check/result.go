@@ -184,6 +184,9 @@ func (r *Run) report(result *Result, from origin, found diag.List) {
 		r.mark(from, kept)
 	}
 	for _, diagnostic := range kept {
+		if !diagnostic.Exact {
+			diagnostic.Edits = nil // what a renderer has proposed is not placed
+		}
 		if resource.Spell != nil {
 			diagnostic = resource.Spell(diagnostic)
 		}

@@ -46,7 +46,7 @@ type Run struct {
 	// revision is the one that is checked, or else that of the base. It may be nil.
 	revision *workspace.Revision
 	// trials is the budget of what is judged only to try a fix.
-	trials celeval.FileBudget
+	trials *celeval.FileBudget
 }
 
 // Prepare finds the files below paths, and what they go into. An error means that the
@@ -55,7 +55,7 @@ func Prepare(ctx context.Context, paths []string, options Options) (*Run, error)
 	if options.Cache = options.OpenCache(); options.Memo == nil {
 		options.Memo = new(workspace.Memo)
 	}
-	r := &Run{options: options, pipes: terraform.Pipes{}}
+	r := &Run{options: options, pipes: terraform.Pipes{}, trials: new(celeval.FileBudget)}
 	if err := r.prepare(ctx, paths); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}

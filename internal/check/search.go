@@ -30,6 +30,9 @@ type lazyMembers struct {
 
 // search is a [cluster.Search]. With no words it returns every member of the repository.
 func (s *side) search(words ...string) []*cluster.Member {
+	if s.revises != nil {
+		return s.revises.others(s.revises.earlier.search(words...))
+	}
 	find, _ := s.searches.LoadOrStore(strings.Join(words, "\x00"), sync.OnceValue(func() []*cluster.Member {
 		mentions := func(unit *render.Unit) bool {
 			return !slices.ContainsFunc(words, func(word string) bool { return !unit.Mentions(word) })

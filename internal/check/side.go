@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/morphcheck/morphcheck/internal/cluster"
 	"github.com/morphcheck/morphcheck/internal/deploy"
@@ -43,6 +44,9 @@ type side struct {
 
 	rest     rest
 	searches sync.Map // words to func() []*cluster.Member
+	// revises is set on the side of [Run.Revised], and lastLeads is what such a side has last asked this one.
+	revises   *revised
+	lastLeads atomic.Pointer[leadSearch]
 }
 
 // reading is what sets one side apart from another.

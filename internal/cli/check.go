@@ -43,7 +43,7 @@ func (a *app) check(paths []string) error {
 	}
 	summary, err := a.run(paths, options, reporter.Result,
 		func(run *check.Run, emit func(check.Result)) (check.Summary, error) { return run.Report(review, emit) })
-	if summary.Total() > 0 || err == nil {
+	if summary.Total() > 0 {
 		reporter.Finish(summary)
 	}
 	if err = errors.Join(append(unwritten, err)...); err != nil {

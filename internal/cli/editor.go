@@ -67,6 +67,6 @@ func (a *app) stdinAsFile(paths []string, options *check.Options) ([]string, err
 	if err != nil {
 		return nil, fmt.Errorf("cannot read standard input: %w", err)
 	}
-	options.FS, options.AllowAbsent = options.FS.WithFiles(map[string][]byte{name: text}), true
+	options.FS = options.FS.WithFiles(map[string][]byte{name: text})
 	return []string{name}, nil
 }

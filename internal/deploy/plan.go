@@ -24,6 +24,7 @@ type Plan struct {
 	repository *Repository
 	interest   Interest
 	sites      []*site
+	passes     []*pass
 	// users has a deployer, or else a chart's folder, for each file that goes to a cluster through one.
 	users map[string]string
 }
@@ -69,6 +70,7 @@ func (plan *Plan) FollowCharts(units []*render.Unit) {
 }
 
 func (plan *Plan) add(p *pass) {
+	plan.passes = append(plan.passes, p)
 	plan.cluster(p.site.name, p.site.name)
 	for _, part := range p.parts {
 		if part.isSeed {

@@ -75,9 +75,14 @@ func TestWhatIsFixed(t *testing.T) {
 			"a.yaml": deployment + "  replicas: 1\n" + workload, "p.yaml": deployment + "  «replcas→replicas»: 2\n"},
 		"an inline patch": {"a.yaml": configMap, "kustomization.yaml": "resources: [a.yaml]\npatches:\n- patch: |\n    apiVersion: v1\n    kind: ConfigMap\n" +
 			"    metadata: {name: a}\n    «immutabel→immutable»: true\n"},
-		"a template": {".morphcheck.yaml": "helm: true", "Chart.yaml": chart, "templates/a.yaml": configMap + "«dta→data»:\n  a: {{ .Release.Name }}\n"},
-		"HCL":        {"a.tf": fmt.Sprintf(block, "a", `{ "«dta→data»" = {}, «immutabel→immutable»=true }`)},
+		"a template":       {".morphcheck.yaml": "helm: true", "Chart.yaml": chart, "templates/a.yaml": configMap + "«dta→data»:\n  a: {{ .Release.Name }}\n"},
+		"HCL":              {"a.tf": fmt.Sprintf(block, "a", `{ "«dta→data»" = {}, «immutabel→immutable»=true }`)},
+		"a typed resource": {"a.tf": "resource \"kubernetes_config_map_v1\" \"a\" {\n  metadata {\n    name = \"a\"\n  }\n  «immutabel→immutable» = true\n}\n"},
+		"a kustomization": {"a.yaml": pod, "kustomization.yaml": "«resorces→resources»: [a.yaml]\n", "b/a.yaml": pod,
+			"b/kustomization.yaml": "resources: [a.yaml]\nimages:\n- {name: a, newTag: «1.10→\"1.10\"»}\n"},
 
+		"a version that a patch aims at": {"a.yaml": "apiVersion: policy/v1beta1\n" + budget + "{matchLabels: {a: b}}}\n", "kustomization.yaml": "resources: [a.yaml]\npatches:\n" +
+			"- {target: {version: v1beta1}, patch: '[{op: replace, path: /spec/maxUnavailable, value: 1}]'}\n"},
 		"two near names":                    {"a.yaml": pod + "  hostIPD: true\n"},
 		"another word":                      {"crd.yaml": switchCRD, "a.yaml": aSwitch + "minReplicas: 1\n"},
 		"two near values":                   {"crd.yaml": switchCRD, "a.yaml": aSwitch + "mode: auto\n"},

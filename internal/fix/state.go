@@ -61,6 +61,7 @@ type state struct {
 	digests  map[resourceID]source.Digest
 
 	// mended has the resources that had the findings of the last edits, and edited has their lines.
+	// It is false for one that has only got a new apiVersion.
 	mended map[resourceID]bool
 	edited map[diag.Position]bool
 	// spills is set once an edit has changed a resource that did not have its finding.
@@ -80,7 +81,7 @@ func (s *state) with(ids []fixID) *state {
 			next.edited[diag.Position{File: found.Position.File, Line: id.line}] = true
 		}
 		for _, owner := range fix.owners {
-			next.mended[owner] = true
+			next.mended[owner] = next.mended[owner] || id.code != diag.CodeRemovedAPI
 		}
 	}
 	for file, ofFile := range edits {
@@ -114,10 +115,12 @@ func (c *Changes) add(s *state, result *check.Result, before map[resourceID]sour
 	resource := resourceID{result.File, result.Line, result.Root, result.Address, result.Cluster, result.Deployer}
 	if result.Value != nil {
 		_, isShared := s.digests[resource]
-		s.digests[resource] += source.DigestOf(result.Value.AppendIdentity(nil))
+		s.digests[resource] += source.DigestOf(result.Value.Without("apiVersion").AppendIdentity(nil))
 		if old, existed := before[resource]; existed && !isShared && old != s.digests[resource] && !s.mended[resource] {
 			// What a deployer makes follows from its settings, but text that two resources share must be wrong in both.
-			s.spills = s.spills || result.Address != "" || s.holdsEdited(result.Value)
+			// A new apiVersion must change nothing else, as it does if a patch no longer finds its target.
+			_, hasNewVersion := s.mended[resource]
+			s.spills = s.spills || hasNewVersion || result.Address != "" || s.holdsEdited(result.Value)
 		}
 	}
 	for _, found := range result.Diagnostics {

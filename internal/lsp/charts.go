@@ -37,7 +37,6 @@ func (c *checker) chartOf(ctx context.Context, file string, line int, texts unsa
 	}
 	releases := c.releases(ctx, file, texts)
 	written := slices.DeleteFunc(slices.Clone(releases), func(release helm.Installed) bool { return !isInDocument(release.Fallback) })
-	slices.SortStableFunc(written, func(a, b helm.Installed) int { return int(a.Fallback.Line - b.Fallback.Line) })
 	for i, release := range slices.Backward(written) {
 		if int(release.Fallback.Line) <= line || i == 0 {
 			return release.Chart()

@@ -2,15 +2,17 @@ package lsp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/render/helm"
 	"github.com/morphcheck/morphcheck/internal/render/terraform"
 	"github.com/morphcheck/morphcheck/internal/source"
@@ -27,6 +29,9 @@ type unsaved = map[string][]byte
 type checker struct {
 	configure Configure
 	memo      workspace.Memo
+	kept      atomic.Pointer[keptRun]
+	// epoch counts the changes on the disk, and unswept the runs since the memo was swept.
+	epoch, unswept atomic.Int64
 }
 
 // settings returns the paths and the options with which a file is checked.
@@ -58,73 +63,121 @@ func isFurtherValues(file string) bool {
 	return strings.HasPrefix(name, "values") && name != "values.yaml" && filepath.Ext(name) != ".json"
 }
 
-// check gives the results of all that a file goes into.
-func (c *checker) check(ctx context.Context, file string, texts unsaved, emit func(check.Result)) error {
+// keptRun is the last full check of the file that is being edited. Later edits of that file revise it.
+type keptRun struct {
+	*check.Run
+	file  string
+	texts unsaved
+	// epoch is the checker's when the run was prepared.
+	epoch int64
+}
+
+// reuse is what a check does with the kept run.
+type reuse uint8
+
+const (
+	// aside neither uses nor replaces it.
+	aside reuse = iota
+	// revising uses it if it can, and else replaces it.
+	revising
+	// renewing replaces it.
+	renewing
+)
+
+// forget is for a change on the disk.
+func (c *checker) forget() { c.epoch.Add(1) }
+
+// keptFor returns the kept run if no file but one has changed since, and else nil.
+func (c *checker) keptFor(file string, texts unsaved) *check.Run {
+	kept := c.kept.Load()
+	if kept == nil || kept.file != file || kept.epoch != c.epoch.Load() || len(kept.texts) != len(texts) {
+		return nil
+	}
+	for path, text := range texts {
+		if old, isOpen := kept.texts[path]; !isOpen || path != file && !bytes.Equal(old, text) {
+			return nil
+		}
+	}
+	return kept.Run
+}
+
+// check gives the results of all that a file goes into. It reports whether it has only revised the kept run.
+func (c *checker) check(ctx context.Context, file string, texts unsaved, how reuse, emit func(check.Result)) (isRevised bool, _ error) {
+	if kept := c.keptFor(file, texts); kept != nil && how == revising {
+		if revised := kept.Revised(ctx, file, texts[file]); revised != nil {
+			_ = revised.Unmerged(emit) // a file that cannot be read has a result too
+			return true, ctx.Err()
+		}
+	}
+	// A kept run goes on rendering for later edits, so its context ends only if this check is cut short.
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	keep, epoch := context.AfterFunc(ctx, cancel), c.epoch.Load()
+	run, err := c.prepare(lasting, file, texts, nil)
+	if err == nil {
+		_ = run.Unmerged(emit) // a file that cannot be read has a result too
+	}
+	if isWhole := keep(); err != nil {
+		c.forget()
+	} else if isWhole && how != aside {
+		c.kept.Store(&keptRun{run, file, texts, epoch})
+	}
+	return false, cmp.Or(ctx.Err(), err)
+}
+
+// prepare returns the run of a file, after change has seen its paths and options. It reads no revision, and so needs no Close.
+func (c *checker) prepare(ctx context.Context, file string, texts unsaved, change func(*[]string, *check.Options)) (*check.Run, error) {
+	// What each open file needs is asked for at least once between two sweeps.
+	const runsPerSweep = 16
+	if c.unswept.Add(1) > int64(runsPerSweep+2*len(texts)) {
+		c.unswept.Store(0)
+		c.memo.Sweep()
+	}
 	paths, options, err := c.settings(file, texts)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	isForeign := filepath.Ext(file) == ".json" && !bytes.Contains(texts[file], []byte("apiVersion"))
-	return each(ctx, paths, options, func(result check.Result) {
-		// The JSON of other programs often has comments.
-		if !isForeign || !result.IsUnreadable() || options.Helm || result.Root != "" || result.Deployer != "" {
-			emit(result)
-		}
-	})
+	if change != nil {
+		change(&paths, &options)
+	}
+	return check.Prepare(ctx, paths, options)
 }
 
 // checkRepository gives the results of the whole repository that holds a file.
 func (c *checker) checkRepository(ctx context.Context, file string, texts unsaved, emit func(check.Result)) error {
-	paths, options, err := c.settings(file, texts)
-	if err != nil {
-		return err
+	run, err := c.prepare(ctx, file, texts, func(paths *[]string, options *check.Options) {
+		if held := workspace.Open(workspace.Options{FS: options.FS, Paths: *paths}); !held.IsShared(held.Root) {
+			*paths = append(*paths, held.Root)
+		}
+	})
+	if err == nil {
+		_ = run.Unmerged(emit) // a file that cannot be read has a result too
 	}
-	if held := workspace.Open(workspace.Options{FS: options.FS, Paths: paths}); !held.IsShared(held.Root) {
-		paths = append(paths, held.Root)
-	}
-	return each(ctx, paths, options, emit)
-}
-
-func each(ctx context.Context, paths []string, options check.Options, emit func(check.Result)) error {
-	run, err := check.Prepare(ctx, paths, options)
-	if err != nil {
-		return err
-	}
-	_, _ = run.Each(emit) // a file that cannot be read has a result too
-	return errors.Join(ctx.Err(), run.Close())
+	return cmp.Or(ctx.Err(), err)
 }
 
 // kinds returns those that a file may use, or nil. The diagnostics then say why.
 func (c *checker) kinds(ctx context.Context, file string, texts unsaved) *kinds.Registry {
-	paths, options, err := c.settings(file, texts)
-	if err != nil {
-		return nil
+	run := c.keptFor(file, texts)
+	if run == nil || bytes.Contains(texts[file], []byte(render.CRDKind)) {
+		var err error
+		if run, err = c.prepare(ctx, file, texts, nil); err != nil {
+			return nil
+		}
 	}
-	run, err := check.Prepare(ctx, paths, options)
-	if err != nil {
-		return nil
-	}
-	defer run.Close() //nolint:errcheck // it has read no revision
 	return run.KindsFor(file)
 }
 
-// releases returns the releases of charts that a file may go into.
+// releases returns the releases of charts that a file may go into, by where they are written.
 func (c *checker) releases(ctx context.Context, file string, texts unsaved) (all []helm.Installed) {
-	paths, options, err := c.settings(file, texts)
-	if err != nil {
-		return nil
-	}
 	var mutex sync.Mutex
-	options.OnRelease = func(release helm.Installed) {
+	collect := func(release helm.Installed) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		all = append(all, release)
 	}
-	if run, err := check.Prepare(ctx, paths, options); err == nil {
-		_ = run.Close() // it has read no revision
-	}
+	_, _ = c.prepare(ctx, file, texts, func(_ *[]string, options *check.Options) { options.OnRelease = collect }) // the diagnostics tell of an error
 	slices.SortStableFunc(all, func(a, b helm.Installed) int {
-		return strings.Compare(a.Fallback.Position().String(), b.Fallback.Position().String())
+		return cmp.Or(strings.Compare(a.Fallback.Position().File, b.Fallback.Position().File), int(a.Fallback.Line-b.Fallback.Line))
 	})
 	return all
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // pause is how long typing must stop before files other than the edited one are checked.
-const pause = 100 * time.Millisecond
+const pause = 200 * time.Millisecond
 
 // keepChecking checks the open documents after each change. It alone publishes diagnostics, so they come in order.
 func (s *server) keepChecking(ctx context.Context) {
@@ -49,9 +49,13 @@ func (r *checkRound) run(ctx context.Context) {
 	for i, open := range documents {
 		if isAnswered(open) {
 			later = append(later, i)
-		} else if !r.checkOpen(ctx, &documents[i]) {
+		} else if !r.checkOpen(ctx, documents, i, revising) {
 			return
 		}
+	}
+	// Not every editor tells of a file that has changed on the disk, so a quick answer is confirmed.
+	if len(documents) > 0 && !slices.Contains(later, 0) && documents[0].verdict.isRevised {
+		later = append(later, 0)
 	}
 	if len(later) > 0 || slices.ContainsFunc(documents, definesKinds) {
 		r.publishClosed(ctx, documents)
@@ -62,7 +66,7 @@ func (r *checkRound) run(ctx context.Context) {
 		}
 	}
 	for _, i := range later {
-		if !r.checkOpen(ctx, &documents[i]) {
+		if !r.checkOpen(ctx, documents, i, renewing) {
 			return
 		}
 	}
@@ -73,9 +77,13 @@ func (r *checkRound) run(ctx context.Context) {
 
 func definesKinds(open document) bool { return open.verdict != nil && open.verdict.definesKinds }
 
-// checkOpen returns false if a newer edit has come.
-func (r *checkRound) checkOpen(ctx context.Context, open *document) bool {
-	found := r.judge(ctx, *open, r.snapshot)
+// checkOpen returns false if a newer edit has come. Only the run of the last edited document, the first, is worth keeping.
+func (r *checkRound) checkOpen(ctx context.Context, documents []document, i int, how reuse) bool {
+	if i > 0 {
+		how = aside
+	}
+	open := &documents[i]
+	found := r.judge(ctx, *open, r.snapshot, how)
 	if ctx.Err() != nil {
 		return false
 	}

@@ -123,7 +123,7 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 	case "initialized":
 		return nil, s.askForFileEvents(ctx)
 	case "workspace/didChangeWatchedFiles", "textDocument/didSave":
-		s.change(func() {})
+		s.change(s.checker.forget)
 		return nil, nil
 	}
 	method := documentMethods[request.Method]

@@ -1,8 +1,11 @@
 package lsp_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -223,4 +226,62 @@ func TestCompletionAndHover(t *testing.T) {
 		s.ask("hover", c.file, object{"position": at}, &hover)
 		assert.Contains(t, hover.Contents.Value, c.description)
 	}
+}
+
+const (
+	fluxKustomization = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: %s, namespace: flux-system}\n" +
+		"spec: {interval: 1m, prune: true, targetNamespace: default, sourceRef: {kind: GitRepository, name: flux-system}, %s}\n"
+	gitRepository = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: flux-system, namespace: flux-system}\n" +
+		"spec: {interval: 1m, url: 'https://example.com/a.git'}\n"
+)
+
+func fluxProject() files {
+	return files{
+		".morphcheck.yaml": "allow-missing-schemas: true\n", "crds/widget.yaml": widgetCRD, "cluster/source.yaml": gitRepository,
+		"cluster/shop.yaml":       fmt.Sprintf(fluxKustomization, "shop", "path: ./shop, postBuild: {substitute: {SIZE: '50'}}"),
+		"shop/kustomization.yaml": "resources: [a.yaml]\n", "shop/a.yaml": widget, "shop/b.yaml": configMap + "dta: {}\n",
+	}
+}
+
+// The first answer to an edit of a deployed file revises an earlier check. It must be what the command says.
+func TestAQuickAnswerIsTheCommands(t *testing.T) {
+	s := start(t, fluxProject())
+	for _, edit := range [][2]string{
+		{"shop/a.yaml", widget},
+		{"shop/a.yaml", widget + "size: ${SIZE}\n"},
+		{"shop/a.yaml", widget + "size: 5\n"},
+		{"shop/a.yaml", widget + "szie: [\n"},
+		{"shop/a.yaml", widget + "szie: 5\n"},
+		{"shop/a.yaml", widget + "size: 5\n---\n" + strings.Replace(widgetCRD, "< 10", "< 3", 1)},
+		{"shop/a.yaml", widget + "size: 5\n"},
+		{"shop/a.yaml", fmt.Sprintf(fluxKustomization, "more", "path: ./nowhere")},
+		{"shop/a.yaml", widget},
+		{"shop/kustomization.yaml", "resources: [a.yaml]\n"},
+		{"shop/kustomization.yaml", "resources: [a.yaml, c.yaml]\n"},
+		{"shop/kustomization.yaml", "resources: [a.yaml]\n"},
+	} {
+		var out strings.Builder
+		cli.Run([]string{"--stdin-filename", edit[0], "-o", "json"}, strings.NewReader(edit[1]), &out, io.Discard)
+		var report struct {
+			Results []struct{ Diagnostics []struct{ Code, File string } }
+		}
+		require.NoError(t, json.Unmarshal([]byte(out.String()), &report))
+		var want []string
+		for _, result := range report.Results {
+			for _, found := range result.Diagnostics {
+				if filepath.ToSlash(found.File) == edit[0] {
+					want = append(want, found.Code)
+				}
+			}
+		}
+		assert.ElementsMatch(t, want, codesOf(s.edit(edit[0], edit[1])), edit[1])
+	}
+}
+
+func TestAChangeOnTheDiskIsSeenThoughNoEditorTellsOfIt(t *testing.T) {
+	s := start(t, fluxProject())
+	assert.Empty(t, s.edit("shop/a.yaml", widget+"size: 5\n"))
+	testfiles.Write(t, files{"crds/widget.yaml": strings.Replace(widgetCRD, "< 10", "< 3", 1)})
+	assert.Empty(t, s.edit("shop/a.yaml", widget+"size: 6\n"), "the quick answer reads only the app's own files")
+	s.await("shop/a.yaml", "cel")
 }

@@ -20,7 +20,7 @@ func (s *server) codeActions(ctx context.Context, params documentParams) (any, e
 		return actions, nil
 	}
 	if open.verdict == nil || open.verdict.edits < open.edited { // its edits would not fit the text
-		open.verdict = s.judge(ctx, open, now)
+		open.verdict = s.judge(ctx, open, now, revising)
 	}
 	in := newText(open.content, s.units)
 	action := func(title, kind string, edits []diag.Edit) codeAction {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/fix/span"
+	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
@@ -31,6 +33,8 @@ type verdict struct {
 	// edits is the server's count at the time.
 	edits  int
 	byFile map[string][]finding
+	// isRevised is set if it rests on an earlier reading of the other files.
+	isRevised bool
 	// skipped says what of the document was not judged.
 	skipped []string
 	// definesKinds is set for a file of CRDs, and users has the findings on resources of its kinds.
@@ -71,24 +75,29 @@ func (c collector) add(result check.Result) {
 	}
 }
 
-func (s *server) judge(ctx context.Context, open document, now snapshot) *verdict {
+func (s *server) judge(ctx context.Context, open document, now snapshot, how reuse) *verdict {
 	findings := newCollector()
 	found := &verdict{edits: now.edits, byFile: findings.byFile}
 	if !isJudged(open.path) {
 		return found
 	}
+	// The JSON of other programs often has comments.
+	isForeign := filepath.Ext(open.path) == ".json" && !strings.Contains(open.content, "apiVersion")
+	add := func(result check.Result) {
+		isOwn := findings.pathOf(result.File) == open.path
+		if isOwn && isForeign && result.IsUnreadable() && result.Root == "" && result.Deployer == "" {
+			return
+		}
+		findings.add(result)
+		found.definesKinds = found.definesKinds || isOwn && result.Kind == render.CRDKind
+		if isOwn && result.Status == check.Skipped && len(found.skipped) < mostPerFile {
+			found.skipped = append(found.skipped, fmt.Sprintf("%s:%d is skipped: %s", open.path, result.Line, result.Reason))
+		}
+	}
 	err := func() (err error) {
 		defer recoverAs(&err)
-		return s.checker.check(ctx, open.path, now.unsaved, func(result check.Result) {
-			findings.add(result)
-			if findings.pathOf(result.File) != open.path {
-				return
-			}
-			found.definesKinds = found.definesKinds || result.Kind == "CustomResourceDefinition"
-			if result.Status == check.Skipped && len(found.skipped) < mostPerFile {
-				found.skipped = append(found.skipped, fmt.Sprintf("%s:%d is skipped: %s", open.path, result.Line, result.Reason))
-			}
-		})
+		found.isRevised, err = s.checker.check(ctx, open.path, now.unsaved, how, add)
+		return err
 	}()
 	if err != nil { // an empty list would pass for a clean file
 		failure := diag.Diagnostic{Severity: diag.Error, Position: diag.Position{Line: 1, Column: 1}, Message: "the check could not run: " + err.Error()}

@@ -78,6 +78,9 @@ func (s *sarif) Result(result check.Result) {
 				"artifactLocation": s.artifact(found.Position.File), "region": region(found.Position, found.End),
 			}}},
 		}
+		if found.Exact {
+			entry["properties"] = object{"exact": true}
+		}
 		if len(found.Edits) > 0 {
 			entry["fixes"] = []object{s.fix(found.Edits)}
 		}

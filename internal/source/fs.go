@@ -33,8 +33,8 @@ type FS struct {
 	root string
 	// onDisk is a folder below root that is read from the disk all the same.
 	onDisk string
-	// overlay holds the files that come before both, by their canonical paths.
-	overlay map[string][]byte
+	// overlay comes before both. It may be nil.
+	overlay *overlay
 }
 
 // Mount returns the disk with tree in place of one folder, which need not exist.

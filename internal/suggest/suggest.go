@@ -36,6 +36,17 @@ func Closest(name string, candidates iter.Seq[string]) string {
 	return best
 }
 
+// IsOnlyTypoOf reports whether written is a typo of name, and near no other of the candidates.
+func IsOnlyTypoOf(written, name string, candidates iter.Seq[string]) bool {
+	return IsTypo(written, name) && Closest(written, func(yield func(string) bool) {
+		for candidate := range candidates {
+			if candidate != name && !yield(candidate) {
+				return
+			}
+		}
+	}) == ""
+}
+
 // IsTypo reports whether written is name but for case and one wrong, missing, extra
 // or swapped letter. A digit makes another name: RoleV7 is no typo of RoleV6.
 func IsTypo(written, name string) bool {

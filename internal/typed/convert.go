@@ -165,7 +165,7 @@ func (c *converter) fields(b Block, attributes *tree.Value) (fields []tree.Field
 		switch a, known := b.Attribute(f.Key); {
 		case f.Value.IsNull() || known && a.Form == NotSent:
 		case !known:
-			isOpen = c.unread(b, f) || isOpen
+			isOpen = c.unread(b, f, attributes) || isOpen
 		case a.property == nil:
 			c.enterOnly(f.Value, func(inner *tree.Value) {
 				more, mayBeMore := c.fields(b, inner)
@@ -201,7 +201,7 @@ func (c *converter) enterOnly(blocks *tree.Value, visit func(*tree.Value)) {
 
 // unread takes a near miss for a mistake, and any other name for one that a newer provider has.
 // It reports whether the attribute may send something.
-func (c *converter) unread(b Block, f tree.Field) bool {
+func (c *converter) unread(b Block, f tree.Field, attributes *tree.Value) bool {
 	if isZero(f.Value) {
 		return false
 	}
@@ -211,8 +211,12 @@ func (c *converter) unread(b Block, f tree.Field) bool {
 	}
 	if meant := ""; c.suggestions.Spend() {
 		if meant = suggest.Closest(f.Key, slices.Values(names)); suggest.IsTypo(f.Key, meant) {
-			c.Refused = append(c.Refused, diag.Diagnostic{Severity: diag.Error, Code: diag.CodeUnknownField, Path: tree.ReportedPath(c.path, diag.Key(f.Key)),
-				Position: f.Pos.Position(), Message: "unknown attribute", Suggestion: meant, Help: "rename it"})
+			found := diag.Diagnostic{Severity: diag.Error, Code: diag.CodeUnknownField, Path: tree.ReportedPath(c.path, diag.Key(f.Key)),
+				Position: f.Pos.Position(), Message: "unknown attribute", Suggestion: meant, Help: "rename it"}
+			if suggest.IsOnlyTypoOf(f.Key, meant, slices.Values(names)) && attributes.Get(meant) == nil {
+				found.Edits = []diag.Edit{{Text: meant}} // package span finds its place
+			}
+			c.Refused = append(c.Refused, found)
 			return true
 		}
 	}

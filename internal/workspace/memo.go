@@ -8,7 +8,11 @@ import (
 // Memo keeps what is costly to compute, such as a build, under a key that covers all of its
 // inputs. Clusters, the two sides of a change and an editor's successive checks share one.
 // The zero Memo is empty, and it is safe for concurrent use.
-type Memo struct{ entries sync.Map }
+type Memo struct {
+	entries sync.Map
+	// below, if set, is asked first, but gets nothing new.
+	below *Memo
+}
 
 type memoEntry struct {
 	once   sync.Once
@@ -23,6 +27,11 @@ func Remember[T any](memo *Memo, key any, compute func() T) T {
 
 // RememberUnless is Remember for work that may be cut short, which compute then reports. That is not kept.
 func RememberUnless[T any](memo *Memo, key any, compute func() (value T, isLost bool)) T {
+	if memo.below != nil {
+		if _, isBelow := memo.below.entries.Load(key); isBelow {
+			memo = memo.below
+		}
+	}
 	found, isKnown := memo.entries.Load(key)
 	if !isKnown {
 		found, _ = memo.entries.LoadOrStore(key, new(memoEntry))

@@ -88,6 +88,19 @@ func Open(options Options) *Workspace {
 	return w
 }
 
+// With returns the workspace with a new text in one file that it has. It reads each file anew, and adds nothing to the memo of w.
+func (w *Workspace) With(path string, text []byte) *Workspace {
+	revised := &Workspace{FS: w.FS.WithFiles(map[string][]byte{path: text}), Root: w.Root, IsGit: w.IsGit, IsGuessed: w.IsGuessed,
+		Cache: w.Cache, Memo: &Memo{below: w.Memo}, Remotes: w.Remotes,
+		working: w.working, cacheFolder: w.cacheFolder, showsAbsolute: w.showsAbsolute, listing: w.listing}
+	for path, name := range w.names.Range {
+		_, isGiven := w.given.Load(path)
+		revised.NameAs(path.(string), name.(string), isGiven)
+	}
+	revised.lines = source.NewGuardedLines(revised.textNamed, revised.isSecretLine)
+	return revised
+}
+
 func (w *Workspace) findRoot(options Options) {
 	start := w.working
 	if i := slices.IndexFunc(options.Paths, func(path string) bool { return w.FS.IsDir(path) || w.FS.IsFile(path) }); i >= 0 {

@@ -32,11 +32,28 @@ func Mark(resource Resource, found []*diag.Diagnostic) {
 		if marked.length > 0 {
 			finding.End, finding.Exact = marked.end(), marked.role != nearby
 		}
+		if finding.Edits = resource.confirmed(*finding, marked); finding.Edits != nil {
+			finding.Exact = true
+		}
 		mayBeFixed = mayBeFixed || finding.Exact && isOfFixableKind(*finding)
 	}
 	if mayBeFixed && resource.Judge != nil && resource.Value != nil {
 		resource.addEdits(found)
 	}
+}
+
+// confirmed fits to the source the edit that a renderer has proposed: only a text, which is a key's new name or a quote.
+func (r Resource) confirmed(found diag.Diagnostic, marked token) []diag.Edit {
+	if len(found.Edits) == 0 || marked.length == 0 || r.Lines.IsEncrypted(found.Position.File) {
+		return nil
+	}
+	if name := found.Edits[0].Text; marked.role == theKey && name == found.Suggestion {
+		return marked.replacedBy(name)
+	}
+	if kind := read(r.Lines.From(marked.start, marked.length)).Kind(); marked.isScalar && found.Suggestion == "" && (kind == tree.Bool || kind == tree.Number) {
+		return marked.inQuotes()
+	}
+	return nil
 }
 
 // Describe says what the edits of one finding do.

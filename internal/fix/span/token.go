@@ -28,6 +28,8 @@ type token struct {
 	length int
 	quoted bool
 	role   role
+	// isScalar is set if nothing but the end of a value follows it.
+	isScalar bool
 }
 
 func (t token) at(offset int) diag.Position {
@@ -69,7 +71,7 @@ func (r Resource) tokenOf(found diag.Diagnostic) token {
 			marked.role = theKey
 		}
 	case rest == "" || strings.ContainsAny(rest[:1], "#,]})/"):
-		if value != nil && value.Len() == 0 && !value.IsUnknown() && tree.Equal(read(text), value) {
+		if marked.isScalar = true; value != nil && value.Len() == 0 && !value.IsUnknown() && tree.Equal(read(text), value) {
 			marked.role = theValue
 		}
 	}

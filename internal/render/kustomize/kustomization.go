@@ -121,6 +121,9 @@ func undecodable(value *tree.Value, path diag.Path, alone func(*tree.Value) *tre
 			if found.Path = below; len(path) == 0 {
 				found.Suggestion = suggest.Closest(field.Key, topLevelKeys)
 			}
+			if meant := found.Suggestion; meant != "" && suggest.IsOnlyTypoOf(field.Key, meant, topLevelKeys) && value.Get(meant) == nil {
+				found.Edits = []diag.Edit{{Text: meant}} // package span finds its place
+			}
 			return *found
 		} else if fails(holding(field.Value)) {
 			return undecodable(field.Value, below, func(inner *tree.Value) *tree.Value { return alone(holding(inner)) })
@@ -135,6 +138,7 @@ func undecodable(value *tree.Value, path diag.Path, alone func(*tree.Value) *tre
 	found := fault(value.Pos(), "is "+value.AsSensitive().Describe()+", which kustomize cannot read here")
 	if found.Path = path; value.Len() == 0 && !fails(tree.NewString("", tree.Pos{})) {
 		found.Help = "put it in quotes"
+		found.Edits = []diag.Edit{{Text: `"`}} // package span finds their places
 	} else if len(path) == 2 && path[0] == diag.Key("patches") {
 		found.Help = "since kustomize 5 a patch's file is written as: - path: FILE"
 	}
