@@ -2,8 +2,11 @@ package morphcheck
 
 import (
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/stretchr/testify/require"
 
 	"github.com/morphcheck/morphcheck/internal/testkit/testcases"
@@ -22,10 +25,31 @@ func TestTheGitOpsExamplesAreJudgedWholeWithNoOtherProgram(t *testing.T) {
 	inCopyOfExamples(t)
 	t.Setenv("PATH", "")
 	for _, run := range []testcases.Run{
-		{Args: "--fail-on-skipped examples/flux", Judged: []string{"Deployment/shop/shop", "Service/shop/cache"}},
-		{Args: "--fail-on-skipped examples/argo", Judged: []string{"ResourceQuota/games/games-quota", "Service/site/site"}},
+		{Args: "--fail-on-skipped --complete examples/flux", Judged: []string{"Deployment/shop/shop", "Service/shop/cache"}},
+		{Args: "--fail-on-skipped --complete examples/argo", Judged: []string{"ResourceQuota/games/games-quota", "Service/site/site"}},
 	} {
 		run.Verdict = "clean"
 		run.Check(t)
+	}
+}
+
+func TestAMistakeInAnyFileOfTheGitOpsExamplesFailsThere(t *testing.T) {
+	inCopyOfExamples(t)
+	names, err := doublestar.FilepathGlob("examples/{flux,argo}/**/*.yaml")
+	require.NoError(t, err)
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		require.NoError(t, err)
+		mistakes := []string{string(text) + "\tbroken: [\n"}
+		if misspelt := strings.Replace(string(text), "metadata:\n", "metadata:\n  lables: {}\n", 1); strings.HasPrefix(misspelt, "apiVersion") && misspelt != string(text) {
+			mistakes = append(mistakes, misspelt)
+		}
+		for _, mistake := range mistakes {
+			testfiles.Write(t, map[string]string{name: mistake})
+			for _, path := range []string{"examples/flux examples/argo", name} {
+				testcases.Run{Args: path, Verdict: "invalid", File: filepath.ToSlash(name)}.Check(t)
+			}
+		}
+		testfiles.Write(t, map[string]string{name: string(text)})
 	}
 }

@@ -48,16 +48,22 @@ func (r *root) leftovers(shared *sharing) (resources []render.Resource) {
 // unbuilt reads resources as any file's are read, but expects kustomize to complete them.
 func (r *root) unbuilt(u use) (resources []render.Resource) {
 	// A fault that stops the build is reported with its root.
-	isNew := func(found diag.Diagnostic) (diag.Diagnostic, bool) {
+	isAtFault := func(found diag.Diagnostic) bool {
 		r.isBuilt()
-		return found, !slices.ContainsFunc(r.faults, func(other diag.Diagnostic) bool { return other.Position == found.Position })
+		return slices.ContainsFunc(r.faults, func(other diag.Diagnostic) bool { return other.Position == found.Position })
+	}
+	// The fault itself passes here too if one of these resources deploys the root, as Flux's bootstrap does.
+	isNew := func(found diag.Diagnostic) (diag.Diagnostic, bool) {
+		return found, !isAtFault(found) || slices.ContainsFunc(r.faults, func(other diag.Diagnostic) bool {
+			return other.Position == found.Position && other.Message == found.Message
+		})
 	}
 	var namespace *tree.Value
 	for _, k := range r.above(u.by) {
 		namespace = cmp.Or(namespace, k.value.Get("namespace"))
 	}
 	for _, resource := range plain.Resources(r.project.workspace, u.body.path) {
-		resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), func(found diag.Diagnostic) bool { _, kept := isNew(found); return !kept })
+		resource.Found = slices.DeleteFunc(slices.Clone(resource.Found), isAtFault)
 		if resource.Value != nil {
 			resource.Value = inNamespace(r.withoutVariables(resource.Value), namespace)
 			resource.CompletedBy, resource.Relocate = "its kustomization, which is not built,", isNew
