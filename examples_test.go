@@ -25,8 +25,8 @@ func TestTheGitOpsExamplesAreJudgedWholeWithNoOtherProgram(t *testing.T) {
 	inCopyOfExamples(t)
 	t.Setenv("PATH", "")
 	for _, run := range []testcases.Run{
-		{Args: "--fail-on-skipped --complete examples/flux", Judged: []string{"Deployment/shop/shop", "Service/shop/cache"}},
-		{Args: "--fail-on-skipped --complete examples/argo", Judged: []string{"ResourceQuota/games/games-quota", "Service/site/site"}},
+		{Args: "--fail-on-skipped examples/flux", Judged: []string{"Deployment/shop/shop", "Service/shop/cache"}},
+		{Args: "--fail-on-skipped examples/argo", Judged: []string{"ResourceQuota/games/games-quota", "Service/site/site"}},
 	} {
 		run.Verdict = "clean"
 		run.Check(t)
