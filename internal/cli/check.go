@@ -37,11 +37,15 @@ func (a *app) check(paths []string) error {
 	}
 	var unwritten []error
 	if a.flags.fix {
-		if options, unwritten, err = a.fix(paths, options); err != nil {
+		if unwritten, err = a.fix(paths, options); err != nil {
 			return err
 		}
 	}
-	summary, err := a.run(paths, options, reporter.Result,
+	emit := reporter.Result
+	if a.flags.output == "sarif" { // whose readers apply them unseen
+		emit = a.withKeptEdits(paths, options, emit)
+	}
+	summary, err := a.run(paths, options, emit,
 		func(run *check.Run, emit func(check.Result)) (check.Summary, error) { return run.Report(review, emit) })
 	if summary.Total() > 0 {
 		reporter.Finish(summary)

@@ -32,6 +32,8 @@ type Changes struct {
 	read  map[string][]byte
 	paths map[string]string
 	now   *state
+	// isMade indexes the fixes of the last state, once it is asked for.
+	isMade map[fixID]bool
 }
 
 // Plan finds the fixes. MayEdit is asked about the real path of each file that has one.
@@ -121,6 +123,22 @@ func isKeptByATool(path string) bool {
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(folder string) bool {
 		return folder == ".git" || folder == ".terraform" || folder == ".terragrunt-cache" || folder == ".morphcheck"
 	})
+}
+
+// Makes reports whether the edits of a finding are among those that were kept.
+func (c *Changes) Makes(found diag.Diagnostic) bool {
+	if c.isMade == nil {
+		c.isMade = map[fixID]bool{}
+		for _, made := range c.now.made {
+			c.isMade[made.id] = true
+		}
+	}
+	return len(found.Path) > 0 && c.isMade[c.idOf(found)]
+}
+
+// idOf takes a finding that has a path.
+func (c *Changes) idOf(found diag.Diagnostic) fixID {
+	return fixID{c.realPath(found.Position.File), found.Position.Line, found.Code, found.Path[len(found.Path)-1]}
 }
 
 // Write replaces the files that have fixes, and returns the findings that it has mended, in

@@ -75,14 +75,22 @@ func TestWhatIsFixed(t *testing.T) {
 			"a.yaml": deployment + "  replicas: 1\n" + workload, "p.yaml": deployment + "  «replcas→replicas»: 2\n"},
 		"an inline patch": {"a.yaml": configMap, "kustomization.yaml": "resources: [a.yaml]\npatches:\n- patch: |\n    apiVersion: v1\n    kind: ConfigMap\n" +
 			"    metadata: {name: a}\n    «immutabel→immutable»: true\n"},
-		"a template":       {".morphcheck.yaml": "helm: true", "Chart.yaml": chart, "templates/a.yaml": configMap + "«dta→data»:\n  a: {{ .Release.Name }}\n"},
-		"HCL":              {"a.tf": fmt.Sprintf(block, "a", `{ "«dta→data»" = {}, «immutabel→immutable»=true }`)},
+		"a template":      {".morphcheck.yaml": "helm: true", "Chart.yaml": chart, "templates/a.yaml": configMap + "«dta→data»:\n  a: {{ .Release.Name }}\n"},
+		"HCL":             {"a.tf": fmt.Sprintf(block, "a", `{ "«dta→data»" = {}, «immutabel→immutable»=true }`)},
+		"after an anchor": {"a.yaml": pod + "    imagePullPolicy: &p «never→Never»\n    args: [&n «1→\"1\"», *n]\n"},
+		"a chart's values": {".morphcheck.yaml": "helm: true", "Chart.yaml": chart, "values.yaml": "policy: «never→Never»\nresources:\n  «limts→limits»: {cpu: 1}\n",
+			"templates/a.yaml": pod + "    imagePullPolicy: {{ .Values.policy }}\n    resources: {{- toYaml .Values.resources | nindent 6 }}\n"},
+		"both branches": {"a.tf": "variable \"a\" {}\nresource \"kubectl_manifest\" \"a\" {\n  yaml_body = yamlencode({ apiVersion = \"v1\", kind = \"Service\", metadata = { name = \"a\" },\n" +
+			"    spec = { ports = [{ port = 1, protocol = var.a ? \"«tcp→TCP»\" : \"«udp→UDP»\" }] } })\n}\n"},
 		"a typed resource": {"a.tf": "resource \"kubernetes_config_map_v1\" \"a\" {\n  metadata {\n    name = \"a\"\n  }\n  «immutabel→immutable» = true\n}\n"},
 		"a kustomization": {"a.yaml": pod, "kustomization.yaml": "«resorces→resources»: [a.yaml]\n", "b/a.yaml": pod,
 			"b/kustomization.yaml": "resources: [a.yaml]\nimages:\n- {name: a, newTag: «1.10→\"1.10\"»}\n"},
 
 		"a version that a patch aims at": {"a.yaml": "apiVersion: policy/v1beta1\n" + budget + "{matchLabels: {a: b}}}\n", "kustomization.yaml": "resources: [a.yaml]\npatches:\n" +
 			"- {target: {version: v1beta1}, patch: '[{op: replace, path: /spec/maxUnavailable, value: 1}]'}\n"},
+		"a tag": {"a.yaml": configMap + "data: {a: !!int 1}\n"},
+		"a value that is right elsewhere": {".morphcheck.yaml": "helm: true", "Chart.yaml": chart, "values.yaml": "policy: never\n",
+			"templates/a.yaml": pod + "    imagePullPolicy: {{ .Values.policy }}\n", "templates/b.yaml": configMap + "data:\n  a: {{ .Values.policy }}\n"},
 		"two near names":                    {"a.yaml": pod + "  hostIPD: true\n"},
 		"another word":                      {"crd.yaml": switchCRD, "a.yaml": aSwitch + "minReplicas: 1\n"},
 		"two near values":                   {"crd.yaml": switchCRD, "a.yaml": aSwitch + "mode: auto\n"},
@@ -110,6 +118,8 @@ func TestWhatIsFixed(t *testing.T) {
 				before[name], after[name] = choice.ReplaceAllString(text, "$1"), choice.ReplaceAllString(text, "$2")
 			}
 			testfiles.InRepository(t, before)
+			_, sarif := run("-o", "sarif", ".")
+			assert.Equal(t, !maps.Equal(before, after), strings.Contains(sarif, `"fixes"`), "SARIF has edits only where --fix makes some")
 			code, output := run("--fix", ".")
 			require.Equal(t, after, read(t, project), output)
 			assert.Equal(t, !maps.Equal(before, after), strings.Contains(output, "fixed "), output)

@@ -40,6 +40,8 @@ type candidate struct {
 	// findings has one for each column.
 	findings diag.List
 	owners   []resourceID
+	// isInValues is set if a template prints the text, so that no object has its position.
+	isInValues bool
 }
 
 type errorID struct {
@@ -64,6 +66,8 @@ type state struct {
 	// It is false for one that has only got a new apiVersion.
 	mended map[resourceID]bool
 	edited map[diag.Position]bool
+	// editsValues is set if one of the last edits is in the values of a chart.
+	editsValues bool
 	// spills is set once an edit has changed a resource that did not have its finding.
 	spills bool
 }
@@ -78,8 +82,9 @@ func (s *state) with(ids []fixID) *state {
 		next.made = append(next.made, fix)
 		for _, found := range fix.findings {
 			edits[id.file] = append(edits[id.file], found.Edits...)
-			next.edited[diag.Position{File: found.Position.File, Line: id.line}] = true
+			next.edited[diag.Position{File: found.Position.File, Line: id.line}] = !fix.isInValues
 		}
+		next.editsValues = next.editsValues || fix.isInValues
 		for _, owner := range fix.owners {
 			next.mended[owner] = next.mended[owner] || id.code != diag.CodeRemovedAPI
 		}
@@ -120,7 +125,7 @@ func (c *Changes) add(s *state, result *check.Result, before map[resourceID]sour
 			// What a deployer makes follows from its settings, but text that two resources share must be wrong in both.
 			// A new apiVersion must change nothing else, as it does if a patch no longer finds its target.
 			_, hasNewVersion := s.mended[resource]
-			s.spills = s.spills || hasNewVersion || result.Address != "" || s.holdsEdited(result.Value)
+			s.spills = s.spills || hasNewVersion || result.Address != "" || s.editsValues && result.Source != "" || s.holdsEdited(result.Value)
 		}
 	}
 	for _, found := range result.Diagnostics {
@@ -130,12 +135,13 @@ func (c *Changes) add(s *state, result *check.Result, before map[resourceID]sour
 		if len(found.Path) == 0 {
 			continue
 		}
-		id := fixID{c.realPath(found.Position.File), found.Position.Line, found.Code, found.Path[len(found.Path)-1]}
+		id := c.idOf(found.Diagnostic)
 		if s.findings[id]++; len(found.Edits) == 0 || c.text(id.file) == nil {
 			continue
 		}
 		fix := cmp.Or(s.fixes[id], &candidate{id: id})
 		s.fixes[id], fix.owners = fix, append(fix.owners, resource)
+		fix.isInValues = fix.isInValues || result.Source != "" && found.Position.File != result.File
 		if !slices.ContainsFunc(fix.findings, func(other diag.Diagnostic) bool { return other.Position.Column == found.Position.Column }) {
 			fix.findings = append(fix.findings, found.Diagnostic)
 		}

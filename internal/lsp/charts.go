@@ -9,23 +9,37 @@ import (
 	"github.com/morphcheck/morphcheck/internal/lsp/assist"
 	"github.com/morphcheck/morphcheck/internal/render/chart"
 	"github.com/morphcheck/morphcheck/internal/render/helm"
+	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
 )
 
 // chartAt returns the chart whose values a file has at a line, counted from 1, or nil.
-// The line may be half typed, so that the file parses only without it.
+// The line may be half typed or empty, so it is also tried as none, and as a whole field.
 func (c *checker) chartAt(ctx context.Context, file string, line int, texts unsaved) *chart.Chart {
-	if found := c.chartOf(ctx, file, line, texts); found != nil && found.Name() != "" {
-		return found
-	}
 	lines := bytes.Split(texts[file], []byte("\n"))
 	if line < 1 || line > len(lines) {
 		return nil
 	}
-	lines[line-1], texts = nil, maps.Clone(texts)
-	texts[file] = bytes.Join(lines, []byte("\n"))
-	return c.chartOf(ctx, file, line, texts)
+	written := lines[line-1]
+	texts = maps.Clone(texts)
+	for _, lines[line-1] = range [...][]byte{written, nil, slices.Concat(written[:yamljson.Indent(written)], []byte("typed: 0"))} {
+		texts[file] = bytes.Join(lines, []byte("\n"))
+		if found := c.chartOf(ctx, file, line, texts); found != nil && found.Name() != "" {
+			return innermost(found, file)
+		}
+	}
+	return nil
+}
+
+// innermost returns the subchart whose folder holds a file, or else the chart itself.
+func innermost(outer *chart.Chart, file string) *chart.Chart {
+	for _, subchart := range outer.Subcharts() {
+		if subchart.Folder() != "" && source.IsWithin(file, realPath(subchart.Folder())) {
+			return innermost(subchart, file)
+		}
+	}
+	return outer
 }
 
 // chartOf takes the release that is written nearest above a line in the same document, or else one that reads the file.

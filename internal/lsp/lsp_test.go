@@ -153,6 +153,10 @@ func TestAnEditUpdatesTheFilesThatItAffects(t *testing.T) {
 		assert.Equal(t, []string{"type"}, codesOf(s.edit("shop/values.yaml", "locked: sure\n")))
 		assert.Empty(t, s.edit("shop/values.yaml", "locked: true\n"))
 	})
+	t.Run("a local", func(t *testing.T) {
+		s := start(t, files{"main.tf": "resource \"kubectl_manifest\" \"a\" {\n  yaml_body = yamlencode(local.a)\n}\n"})
+		assert.Equal(t, []string{"unknown-field"}, codesOf(s.edit("locals.tf", `locals { a = { apiVersion = "v1", kind = "Namespace", metadata = { name = "a" }, spc = {} } }`)))
+	})
 	t.Run("the config file", func(t *testing.T) {
 		s := start(t, files{"apps/a.yaml": widget})
 		assert.Equal(t, []string{"missing-schema"}, codesOf(s.edit("apps/a.yaml", widget)))
@@ -194,7 +198,9 @@ func TestQuickFixes(t *testing.T) {
 }
 
 func TestCompletionAndHover(t *testing.T) {
-	project := files{"crds/a.yaml": widgetCRD, "shop/ci/a-values.yaml": "", "apps/release.yaml": ""}
+	project := files{"crds/a.yaml": widgetCRD, "shop/ci/a-values.yaml": "", "apps/release.yaml": "",
+		"shop/charts/db/Chart.yaml": "apiVersion: v2\nname: db\nversion: 1.0.0\n", "shop/charts/db/values.yaml": "",
+		"shop/charts/db/values.schema.json": `{"properties": {"port": {"description": "Where it listens."}}}`}
 	for name, text := range shopChart {
 		project[name] = text
 	}
@@ -204,6 +210,8 @@ func TestCompletionAndHover(t *testing.T) {
 	for _, c := range []struct{ file, text, field, description string }{
 		{"apps/a.yaml", widget, "size", "How big it is."},
 		{"shop/ci/a-values.yaml", "", "locked", "Whether it may change."},
+		{"shop/values-prod.yaml", "db:\n  a: 1\n  ", "port", "Where it listens."},
+		{"shop/charts/db/values.yaml", "a: 1\n", "port", "Where it listens."},
 		{"apps/release.yaml", application, "locked", "Whether it may change."},
 	} {
 		lines := strings.Split(c.text, "\n")

@@ -44,3 +44,23 @@ func TestReadFileRefusesWhatCouldHangOrOverflow(t *testing.T) {
 	_, err = files.ReadFile("large", 1<<20)
 	require.EqualError(t, source.Cause(err), "it is larger than the limit of 1 MiB")
 }
+
+func TestAnOverlayIsSeenByEveryNameOfItsFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("real", 0o700))
+	require.NoError(t, os.WriteFile("real/a.yaml", []byte("saved"), 0o600))
+	require.NoError(t, os.WriteFile("a.yaml", []byte("other"), 0o600))
+	if os.Symlink("real", "folder") != nil || os.Symlink("real/a.yaml", "link.yaml") != nil {
+		t.Skip("this system makes no links")
+	}
+	files := source.FS{}.WithFiles(map[string][]byte{"link.yaml": []byte("unsaved")}).WithFiles(map[string][]byte{"folder/new/b.yaml": []byte("new")})
+	for name, want := range map[string]string{"real/a.yaml": "unsaved", "folder/a.yaml": "unsaved", "link.yaml": "unsaved", "real/new/b.yaml": "new", "a.yaml": "other"} {
+		text, err := files.ReadFile(name, 100)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, string(text), name)
+	}
+	listing, err := files.ReadDir("folder/")
+	require.NoError(t, err)
+	require.Len(t, listing, 2)
+	assert.True(t, listing[1].IsDir())
+}

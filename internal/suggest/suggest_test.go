@@ -18,3 +18,10 @@ func TestClosest(t *testing.T) {
 		assert.Equal(t, want, Closest(name, slices.Values(names)), name)
 	}
 }
+
+func TestATypoOfOnlyOneName(t *testing.T) {
+	names := slices.Values([]string{"host_ipc", "host_pid", "image"})
+	assert.True(t, IsOnlyTypoOf("imag", "image", names))
+	assert.False(t, IsOnlyTypoOf("host_ipd", "host_ipc", names))
+	assert.False(t, IsOnlyTypoOf("imagery", "image", names))
+}

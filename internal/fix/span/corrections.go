@@ -20,6 +20,8 @@ type correction struct {
 	renames bool
 	text    string
 	edits   []diag.Edit
+	// isRespelling is set if it does more than add quotes, which a template may drop.
+	isRespelling bool
 }
 
 func isOfFixableKind(found diag.Diagnostic) bool {
@@ -33,13 +35,13 @@ func (r Resource) correctionOf(found diag.Diagnostic, schema *kinds.Node) *corre
 	}
 	marked, value := r.tokenOf(found), valueAt(r.Value, found.Path)
 	becomes := func(text string) *correction {
-		return &correction{path: found.Path, text: text, edits: marked.replacedBy(text)}
+		return &correction{path: found.Path, text: text, edits: marked.replacedBy(text), isRespelling: true}
 	}
 	switch {
 	case marked.role == nearby || r.Lines.IsEncrypted(found.Position.File):
 	case marked.role == theKey:
 		if path, isSure := r.misspeltKey(found, schema); isSure && isPlain(found.Suggestion) {
-			return &correction{path: path, renames: true, text: found.Suggestion, edits: marked.replacedBy(found.Suggestion)}
+			return &correction{path: path, renames: true, text: found.Suggestion, edits: marked.replacedBy(found.Suggestion), isRespelling: true}
 		}
 	case found.Code == diag.CodeRemovedAPI:
 		if newer := successor(r.Value, found); newer != "" {
@@ -108,8 +110,9 @@ func isSlipOf(written, name string) bool {
 // wouldRepeat reports whether an object has the name already, or another key that may get it.
 // A key of another file is no repeat, since a patch overrides its base.
 func (r Resource) wouldRepeat(object *tree.Value, written, name string, place diag.Position) bool {
+	own := object.Locate(diag.Path{diag.Key(written)}, true).Position() // in a template, if place is in its values
 	for _, field := range object.Fields() {
-		isBeside := field.Pos.Position().File == place.File || field.Pos.Line == 0 || r.Value.IsFromTerraform()
+		isBeside := field.Pos.Position().File == place.File || field.Pos.Position().File == own.File || field.Pos.Line == 0 || r.Value.IsFromTerraform()
 		if field.Key != written && isBeside && (field.Key == name || isSlipOf(field.Key, name) && r.isUnknown(field)) {
 			return true
 		}

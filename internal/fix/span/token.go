@@ -1,7 +1,9 @@
 package span
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -52,10 +54,16 @@ func (t token) inQuotes() []diag.Edit {
 	return []diag.Edit{{Start: t.start, End: t.start, Text: `"`}, {Start: t.end(), End: t.end(), Text: `"`}}
 }
 
+var anchorName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^&\S+[ \t]+`) })
+
 func (r Resource) tokenOf(found diag.Diagnostic) token {
 	line := r.Lines.From(found.Position, longestToken)
+	start := found.Position
+	if anchor := anchorName().FindString(line); anchor != "" { // which no edit may touch
+		line, start.Column = line[len(anchor):], start.Column+utf8.RuneCountInString(anchor)
+	}
 	text, quoted := firstToken(line)
-	marked := token{start: found.Position, quoted: quoted}
+	marked := token{start: start, quoted: quoted}
 	key, value := keyOf(found.Path), valueAt(r.Value, found.Path)
 	if misspelt := r.misspeltIdentity(found); misspelt != "" {
 		key = misspelt
@@ -65,7 +73,11 @@ func (r Resource) tokenOf(found diag.Diagnostic) token {
 		text = whole
 	}
 	switch rest := strings.TrimLeft(line[len(text):], " \t"); {
-	case text == "" || len(found.Path) == 0:
+	case text == "" || text[0] == '!' || len(found.Path) == 0: // quotes do not undo a tag
+	case strings.HasPrefix(rest, ":") && quoted && read(text).Text() != key: // as in: a ? "b" : "c"
+		if value.Kind() == tree.String && tree.Equal(read(text), value) {
+			marked.role = theValue
+		}
 	case strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, "{{"):
 		if key != "" && (text == key || quoted && read(text).Text() == key) {
 			marked.role = theKey

@@ -75,7 +75,8 @@ func (r Resource) corrections(found diag.List, schema *kinds.Node) map[fault][]*
 		if same[0].renames {
 			uses = keys[key.place]
 		}
-		if uses != len(same) || slices.ContainsFunc(same, func(other *correction) bool { return other.text != same[0].text }) {
+		isInValues := uses == 0 && same[0].isRespelling // a template has printed it
+		if uses != len(same) && !isInValues || slices.ContainsFunc(same, func(other *correction) bool { return other.text != same[0].text }) {
 			delete(byFault, key)
 		}
 	}

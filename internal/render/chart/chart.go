@@ -121,7 +121,15 @@ func (c *Chart) File(name string) ([]byte, bool) {
 	return text, found
 }
 
-// Subcharts returns each by the key under which its values stand. Only their files may be asked for.
+// Folder returns that of a chart which is neither pulled nor packed, and else "".
+func (c *Chart) Folder() string {
+	if c.root == nil {
+		return ""
+	}
+	return c.root.folder
+}
+
+// Subcharts returns each by the key under which its values stand. Only their files and folders may be asked for.
 func (c *Chart) Subcharts() map[string]*Chart {
 	subcharts := map[string]*Chart{}
 	for i := 0; c.root != nil && i < len(c.root.subcharts); i++ {
