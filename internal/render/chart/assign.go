@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -110,7 +111,8 @@ func (v *values) frozen(data any, old *tree.Value, layer Layer) *tree.Value {
 			if old.Get(key) != nil {
 				continue
 			}
-			object = object.WithFields(append(slices.Clone(object.Fields()), tree.Field{Key: key, Pos: pos, Value: v.frozen(data[key], nil, layer)}))
+			field := tree.Field{Key: key, Pos: cmp.Or(layer.PathPos, pos), Value: v.frozen(data[key], nil, layer)}
+			object = object.WithFields(append(slices.Clone(object.Fields()), field))
 			if layer.Value.IsSensitive() && strings.Contains(layer.Value.Text(), key) && !strings.Contains(layer.Path, key) {
 				object = object.WithSensitiveKeys()
 			}

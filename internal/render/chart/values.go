@@ -18,6 +18,8 @@ type Layer struct {
 	// Path is as in --set: "ingress.hosts[0].name".
 	Path string
 	As   Syntax
+	// PathPos is where Path is written. If it is zero, the keys of Path stand where Value does.
+	PathPos tree.Pos
 }
 
 // ParseValues reads a file of values, whose documents are merged. The value is nil if there is an

@@ -256,7 +256,8 @@ func (c *Charts) render(loaded loadedChart, release Release) []render.Resource {
 	key := renderKey{chart: loaded.digest, settings: fmt.Sprint(settings.KubernetesVersion, settings.APIVersions, settings.IsUpgrade,
 		settings.SkipSchema, settings.IncludeCRDs, settings.Action, settings.Fallback.Position())}
 	for i, layer := range settings.Values {
-		inputs, key.settings = append(inputs, &settings.Values[i].Value), fmt.Sprintf("%s %q %v", key.settings, layer.Path, layer.As)
+		inputs = append(inputs, &settings.Values[i].Value)
+		key.settings += fmt.Sprintf(" %q %v %v", layer.Path, layer.As, layer.PathPos.Position())
 	}
 	values := make([]*tree.Value, len(inputs))
 	for i, input := range inputs {

@@ -73,7 +73,9 @@ func placesOf(written *manifests.Release) map[diag.Position]bool {
 	note(written.Name)
 	note(written.Namespace)
 	for _, values := range written.Values {
-		values.Value.Rewrite(note)
+		if values.Value.Rewrite(note); values.Path != "" {
+			places[values.PathPos.Position()] = true
+		}
 	}
 	return places
 }

@@ -50,7 +50,7 @@ func settingsOf(written *manifests.Release, pos tree.Pos) helm.Release {
 	metadata := tree.NewObject(nil, pos).With("name", settings.Name).With("namespace", settings.Namespace)
 	settings.About = tree.NewObject(nil, pos).With("metadata", metadata)
 	for _, values := range written.Values {
-		layer := chart.Layer{Value: values.Value, Path: values.Path}
+		layer := chart.Layer{Value: values.Value, Path: values.Path, PathPos: values.PathPos}
 		if values.IsString {
 			layer.As = chart.SetString
 		}

@@ -33,6 +33,7 @@ type Values struct {
 	// Path is as in helm's --set, and IsString makes that --set-string.
 	Path     string
 	IsString bool
+	PathPos  tree.Pos
 }
 
 // A releaseReader reads the attributes of one helm_release.
@@ -168,12 +169,12 @@ func (r *releaseReader) addAssignments(list *partial.Value, valueOf func(*partia
 		case !name.IsText() || name.Text() == "":
 			r.addUnknown(entry.Value)
 		case entry.Uncertain || value.HasUnknown() || entry.Value.IsUnknownAt("type"):
-			r.values = append(r.values, Values{Path: name.Text(), Value: tree.NewUnknown(value.Pos())})
+			r.values = append(r.values, Values{Path: name.Text(), PathPos: name.Pos(), Value: tree.NewUnknown(value.Pos())})
 		case syntax.Text() == "literal": // the provider reads YAML, and takes the whole name for one key
 			decoded, _ := codec.Decode(r.budget, value, codec.Kubectl, value.Pos())
 			r.values = append(r.values, Values{Value: partial.ObjectOf(name.Text(), decoded, name.Pos()).ToTree()})
 		default:
-			r.values = append(r.values, Values{Path: name.Text(), Value: value.ToTree(), IsString: syntax.Text() == "string"})
+			r.values = append(r.values, Values{Path: name.Text(), PathPos: name.Pos(), Value: value.ToTree(), IsString: syntax.Text() == "string"})
 		}
 		r.Sensitive = r.Sensitive || value.IsSensitive()
 	}
