@@ -81,7 +81,11 @@ func (e *exchange) validate(ctx context.Context) bool {
 	if old := e.base.Object; old == nil {
 		rules.CheckCreate(e.found, e.object, e.Kind, e.server.Gates)
 	} else {
-		rules.CheckUpdate(e.found, rules.Update{Written: e.object, Object: e.result(), Old: old}, e.Kind, e.server.Gates)
+		update := rules.Update{Written: e.object, WithNulls: e.Object, Object: e.result(), Old: old}
+		if e.Client.Typed { // such a client sends no null
+			update.WithNulls = e.object
+		}
+		rules.CheckUpdate(e.found, update, e.Kind, e.server.Gates)
 	}
 	e.checkSchema(ctx)
 	return true

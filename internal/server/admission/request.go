@@ -124,17 +124,6 @@ func (r *request) attributes() *tree.Value {
 	return attributes
 }
 
-// filledByCluster holds, by kind, the fields that the server allocates or that its
-// mutating plugins take from other objects, before policies run.
-var filledByCluster = map[string]string{
-	"Ingress":               "spec.ingressClassName",
-	"Job":                   "spec.selector",
-	"PersistentVolume":      "metadata.finalizers",
-	"PersistentVolumeClaim": "metadata.finalizers spec.storageClassName",
-	"Pod":                   "spec.priority spec.preemptionPolicy",
-	"Service":               "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.ipFamilyPolicy",
-}
-
 // asAdmitted adds what an object has by the time that it reaches a policy.
 func (r *request) asAdmitted(object *tree.Value) *tree.Value {
 	fields := "metadata.name metadata.uid metadata.creationTimestamp metadata.generation metadata.managedFields "
@@ -144,10 +133,7 @@ func (r *request) asAdmitted(object *tree.Value) *tree.Value {
 	if r.kind.StatusSubresource && (r.kind.Builtin || r.old != nil) {
 		fields += "status "
 	}
-	if r.kind.Builtin {
-		fields += filledByCluster[r.kind.Kind]
-	}
-	return withUnknown(r.afterPlugins(object), fields)
+	return withUnknown(r.afterPlugins(object), fields+stored.FilledAtOnce(r.kind))
 }
 
 // afterPlugins adds what is known of the server's own changes before any policy runs.

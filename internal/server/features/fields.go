@@ -71,7 +71,6 @@ var gatedFields = map[Gate]string{
 	"RecursiveReadOnlyMounts":           "core.v1.VolumeMount.recursiveReadOnly",
 	"SELinuxChangePolicy":               "core.v1.PodSecurityContext.seLinuxChangePolicy",
 	"SELinuxMountReadWriteOncePod":      "storage.v1.CSIDriverSpec.seLinuxMount",
-	SecurityProfileOCI:                  "core.v1.SeccompProfile.oci",
 	"ServiceTrafficDistribution":        "core.v1.ServiceSpec.trafficDistribution",
 	"SupplementalGroupsPolicy":          "core.v1.PodSecurityContext.supplementalGroupsPolicy",
 	UserNamespacesSupport:               "core.v1.PodSpec.hostUsers",

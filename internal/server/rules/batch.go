@@ -7,6 +7,8 @@ import (
 	_ "time/tzdata" // so that a verdict needs no zone files on this machine
 
 	"github.com/robfig/cron/v3"
+
+	"github.com/morphcheck/morphcheck/diag"
 )
 
 const (
@@ -137,6 +139,19 @@ func keepsGeneratedLabels(spec cursor, wasGenerated bool) {
 		spec.get("manualSelector").must("true, as it was, since only a new Job gets a generated selector")
 	case wasGenerated && isLost && spec.rootChange().was.get("spec", "suspend").isTrue(): // or else the template is immutable
 		podLabels.errorf("must keep the labels that the server has generated for the Job's selector")
+	}
+}
+
+// checkEmptiedSelector finds a Job's null or empty selector, which server-side apply puts in place of the generated one.
+func (c cursor) checkEmptiedSelector(update Update) {
+	selector := update.WithNulls.Dig("spec", "selector")
+	if selector == nil || !c.kind.Is("batch", "Job") || update.Old.Dig("spec", "manualSelector").IsTrue() {
+		return
+	}
+	isEmpty := !selector.HasUnknown() && selector.Get("matchLabels").Len()+selector.Get("matchExpressions").Len() == 0
+	if isEmpty && !c.changes("spec", "selector") { // or else it is reported as immutable
+		c.collector.ApplyRefusesf(diag.CodeValue, "is empty, and so removes the selector that the server has generated").
+			Below(diag.Key("spec"), diag.Key("selector")).WithHelp("leave the field out")
 	}
 }
 

@@ -15,6 +15,8 @@ func isolationRules(t table) {
 			union("type", "OCI", "oci")(c)
 		} else if kind.text() == "OCI" {
 			kind.among("RuntimeDefault", "Localhost", "Unconfined")
+		} else { // the server does not drop it
+			c.get("oci").forbid("while the feature gate SecurityProfileOCI is off")
 		}
 	}))
 	t.add("core.v1.SecurityProfileOCI", required("ref", maxLength(1024), func(c cursor) {

@@ -233,7 +233,6 @@ func (r *run) keepsGeneration() bool {
 // checkServerMetadata reports the server's own fields, which an update cannot be the first to set.
 // Nor can it change a grace period.
 func (c cursor) checkServerMetadata(update Update) {
-	const uuidLength = 36
 	for _, key := range [...]string{"uid", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		value, held := update.Written.Dig("metadata", key), update.Old.Dig("metadata", key)
 		if key == "deletionGracePeriodSeconds" && c.since(gracePeriodsDropped) && update.Old.Dig("metadata", "deletionTimestamp").IsNull() && !held.IsUnknown() {
@@ -243,10 +242,15 @@ func (c cursor) checkServerMetadata(update Update) {
 		if value.IsNull() || value.IsUnknown() || !held.IsNull() && !isChanged {
 			continue
 		}
-		// Where the base names no uid, the server has made one, and any UUID may be it.
-		if length := len(value.Text()); key != "uid" || length != 0 && length != uuidLength {
+		if key != "uid" || value.Text() != "" && !mayBeUID(value) {
 			c.collector.Errorf(diag.CodeValue, "is set, but belongs to the server").
 				Below(diag.Key("metadata"), diag.Key(key)).WithHelp("remove it")
 		}
 	}
+}
+
+// mayBeUID is for a base that names no uid. The server has made one, and any UUID may be it.
+func mayBeUID(value *tree.Value) bool {
+	const uuidLength = 36
+	return value.IsUnknown() || len(value.Text()) == uuidLength
 }

@@ -33,6 +33,8 @@ func CheckCreate(c *findings.Collector, resource *tree.Value, kind *kinds.Kind, 
 type Update struct {
 	// Written is the conforming manifest.
 	Written *tree.Value
+	// WithNulls is the manifest with the nulls that its client sends.
+	WithNulls *tree.Value
 	// Object is what the server would store: Written, merged into Old, with defaults.
 	Object *tree.Value
 	// Old is the stored object, with its defaults. Its status and the metadata that
@@ -51,6 +53,7 @@ func CheckUpdate(c *findings.Collector, update Update, kind *kinds.Kind, gates f
 	root.compared, root.old = WithoutDropped(update.Object, kind, gates), WithoutDropped(update.Old, kind, gates)
 	root.checkResource()
 	root.checkServerMetadata(update)
+	root.checkEmptiedSelector(update)
 	root.checkChanges()
 	root.checkWarnings()
 	root.finish()

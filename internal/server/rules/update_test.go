@@ -19,7 +19,7 @@ func judgeUpdate(t testing.TB, release string, old, resource *tree.Value) diag.L
 	kind := kindOf(t, release, resource.Get("apiVersion").Text(), resource.Get("kind").Text())
 	c := findings.New(resource)
 	request, base := conform.Resource(c, resource, kind, conform.Options{}), stored.NewBase(old, nil, kind)
-	CheckUpdate(c, Update{Written: request, Object: base.Updated(stored.Apply{Request: request}, kind), Old: base.Object}, kind, features.Gates{})
+	CheckUpdate(c, Update{Written: request, WithNulls: resource, Object: base.Updated(stored.Apply{Request: request}, kind), Old: base.Object}, kind, features.Gates{})
 	return c.Diagnostics()
 }
 
@@ -95,5 +95,16 @@ func TestAJobMayLoseItsGeneratedNameFrom137(t *testing.T) {
 	} {
 		assert.Error(t, judgeUpdate(t, "1.36", sides[0], sides[1]).Err())
 		assert.NoError(t, judgeUpdate(t, "1.37", sides[0], sides[1]).Err())
+	}
+}
+
+func TestAJobKeepsItsGeneratedSelector(t *testing.T) {
+	old := object("batch/v1 Job", "spec: {template: {metadata: {labels: {a: b}}, spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}, suspend: true}")
+	for _, row := range []struct{ from, to, want string }{
+		{"suspend:", "selector: null, suspend:", "spec.selector: is empty"},
+		{"a: b", "a: b, batch.kubernetes.io/controller-uid: x", `controller-uid"]: changes`},
+		{"a: b", "a: b, batch.kubernetes.io/job-name: x", `job-name"]: changes`},
+	} {
+		assert.Contains(t, outcome(judgeUpdate(t, "1.34", parse(t, old)[0], parse(t, strings.Replace(old, row.from, row.to, 1))[0])), row.want)
 	}
 }

@@ -32,7 +32,7 @@ func workloadUpdates(t updateTable) {
 
 // isGeneratedLabel reports whether this is the label with a Job's uid, which a manifest cannot know.
 func isGeneratedLabel(label change) bool {
-	return strings.TrimPrefix(label.name(), jobLabelPrefix) == "controller-uid" && label.was.value == nil &&
+	return strings.TrimPrefix(label.name(), jobLabelPrefix) == "controller-uid" && label.was.value == nil && mayBeUID(label.value) &&
 		!label.rootChange().was.value.Dig("spec", "manualSelector").IsTrue()
 }
 
@@ -46,7 +46,9 @@ func changedGeneratedLabel(labels change) (change, bool) {
 		fixed = fixed[3:] // the one that the selector names
 	}
 	for _, key := range fixed {
-		if label := labels.at(key); label.was.exists() && label.differs() {
+		label := labels.at(key)
+		isNoUID := strings.HasSuffix(key, "controller-uid") && !mayBeUID(label.value)
+		if label.differs() && (label.was.exists() || isNoUID) {
 			return label, true
 		}
 	}

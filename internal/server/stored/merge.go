@@ -46,8 +46,9 @@ func (a Apply) mergeFields(v *tree.Value, side mergeSide, node *kinds.Node) *tre
 	fields := slices.Clip(v.Fields())
 	for _, field := range side.old.Fields() {
 		below := side.field(field.Key)
-		// The server merges a null into an object as it would an empty one.
-		isNulled := below.written != nil && (a.ClientSide || field.Value.Kind() != tree.Object)
+		// The server merges a null into an object that has fields as it would an empty one.
+		takesNullAsEmpty := !a.ClientSide && len(field.Value.Fields()) > 0 && isGranular(node.Field(field.Key))
+		isNulled := below.written != nil && !takesNullAsEmpty
 		isOwned := below.owned != nil && (a.ClientSide || !ownsNothing(below.owned, node.Field(field.Key)))
 		switch {
 		case request.Get(field.Key) != nil || isNulled:

@@ -75,29 +75,39 @@ func otherSets(export *tree.Value, isOwn func(entry *tree.Value) bool) (sets []*
 	return sets
 }
 
-// clusterFields holds, by kind, the paths that controllers, admission and allocators
-// fill in when a manifest leaves them out.
-var clusterFields = map[string]string{
-	"Ingress":                        "spec.ingressClassName",
-	"Job":                            "spec.selector spec.template.metadata.labels",
-	"Namespace":                      "spec",
-	"Node":                           "spec",
-	"PersistentVolume":               "spec.claimRef spec.nodeAffinity",
-	"PersistentVolumeClaim":          "spec.volumeName spec.storageClassName spec.volumeAttributesClassName",
-	"Pod":                            "spec",
-	"Secret":                         "data", // what came through stringData has no owner
-	"Service":                        "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.ipFamilyPolicy spec.healthCheckNodePort spec.loadBalancerClass spec.ports.nodePort",
-	"ServiceAccount":                 "secrets imagePullSecrets",
-	"APIService":                     "spec.caBundle",
-	"CustomResourceDefinition":       "spec.conversion.webhook.clientConfig.caBundle",
-	"MutatingWebhookConfiguration":   "webhooks.clientConfig.caBundle",
-	"ValidatingWebhookConfiguration": "webhooks.clientConfig.caBundle",
+// clusterFields holds, by kind, the paths that the cluster fills in when a manifest leaves them out.
+// Allocators and admission plugins do that at once, before any policy runs. Controllers do it later.
+var clusterFields = map[string]struct{ atOnce, later string }{
+	"Ingress":               {atOnce: "spec.ingressClassName"},
+	"Job":                   {"spec.selector", "spec.template.metadata.labels"},
+	"Namespace":             {later: "spec"},
+	"Node":                  {later: "spec"},
+	"PersistentVolume":      {"metadata.finalizers", "spec.claimRef spec.nodeAffinity"},
+	"PersistentVolumeClaim": {"metadata.finalizers spec.storageClassName", "spec.volumeName spec.volumeAttributesClassName"},
+	"Pod":                   {"spec.priority spec.preemptionPolicy", "spec"},
+	"Secret":                {later: "data"}, // what came through stringData has no owner
+	"ServiceAccount":        {later: "secrets imagePullSecrets"},
+	"Service": {"spec.clusterIP spec.clusterIPs spec.ipFamilies spec.ipFamilyPolicy",
+		"spec.healthCheckNodePort spec.loadBalancerClass spec.ports.nodePort"},
+
+	"APIService":                     {later: "spec.caBundle"},
+	"CustomResourceDefinition":       {later: "spec.conversion.webhook.clientConfig.caBundle"},
+	"MutatingWebhookConfiguration":   {later: "webhooks.clientConfig.caBundle"},
+	"ValidatingWebhookConfiguration": {later: "webhooks.clientConfig.caBundle"},
+}
+
+// FilledAtOnce returns, with spaces between them, the paths that the server fills in before a policy sees an object of a kind.
+func FilledAtOnce(kind *kinds.Kind) string {
+	if !kind.Builtin {
+		return ""
+	}
+	return clusterFields[kind.Kind].atOnce
 }
 
 func withoutClusterFields(export *tree.Value, kind *kinds.Kind) *tree.Value {
 	paths := "metadata.finalizers metadata.ownerReferences "
 	if kind.Builtin {
-		paths += clusterFields[kind.Kind]
+		paths += FilledAtOnce(kind) + " " + clusterFields[kind.Kind].later
 	}
 	for path := range strings.FieldsSeq(paths) {
 		export = withoutPath(export, strings.Split(path, "."))
