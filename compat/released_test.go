@@ -1,6 +1,6 @@
-// Package compat holds the guards of the two promises to users: what commit
-// 2e20bb0 exported keeps working, and what they stored with it still opens. The
-// files in testdata/released were written by that commit, and are never updated.
+// Package compat holds the guards of the two promises to users: what a released commit
+// exported keeps working, and what they stored with it still opens. Each folder of testdata
+// that is named after a commit was written by that commit, and is never updated.
 // The scripts api and importers guard the Go API and other people's modules.
 package compat
 
@@ -51,26 +51,41 @@ func assertKeeps(t *testing.T, path string, old, now any) {
 	}
 }
 
-func TestTheReleasedConfigFileGivesTheReleasedJSON(t *testing.T) {
-	t.Chdir("testdata/released/project")
-	for sample, args := range map[string][]string{"check.json": nil, "diff.json": {"diff", "-o", "json", ".diff/old.yaml", ".diff/new.yaml"}} {
-		code, stdout := run(args...)
-		assert.Equal(t, 1, code, sample)
-		var old, now any
-		require.NoError(t, json.Unmarshal([]byte(released(t, sample)), &old))
-		require.NoError(t, json.Unmarshal([]byte(stdout), &now), stdout)
-		assertKeeps(t, sample, old, now)
-	}
+func assertKeepsJSON(t *testing.T, sample string, args ...string) {
+	code, stdout := run(args...)
+	assert.Equal(t, 1, code, sample)
+	var old, now any
+	require.NoError(t, json.Unmarshal([]byte(released(t, sample)), &old))
+	require.NoError(t, json.Unmarshal([]byte(stdout), &now), stdout)
+	assertKeeps(t, sample, old, now)
+}
+
+func TestTheFirstConfigFileGivesTheSameOutput(t *testing.T) {
+	t.Chdir("testdata/2e20bb0/project")
+	assertKeepsJSON(t, "check.json")
+	assertKeepsJSON(t, "diff.json", "diff", "-o", "json", ".diff/old.yaml", ".diff/new.yaml")
 	_, blocks := run("hcl", ".diff/old.yaml")
 	assert.Equal(t, released(t, "hcl.tf"), blocks)
 }
 
+func TestABaselineAndPulledSchemasGiveTheSameOutput(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS("testdata/f0d598b")))
+	require.NoError(t, os.Mkdir(folder+"/project/.git", 0o700))
+	t.Chdir(folder + "/project")
+	assertKeepsJSON(t, "check.json")
+}
+
 func TestEveryReleasedFlagStays(t *testing.T) {
-	t.Chdir("testdata/released/project")
-	for line := range strings.Lines(released(t, "flags.txt")) {
-		words := strings.Fields(line)
-		command, flag := words[:len(words)-1], words[len(words)-1]
-		_, help := run(append(command, "--help")...)
-		assert.Regexp(t, "(?m)^ +(-\\w, )?"+flag+"[ ,]", help, line)
+	for _, commit := range []string{"2e20bb0", "f0d598b"} {
+		t.Run(commit, func(t *testing.T) {
+			t.Chdir("testdata/" + commit + "/project")
+			for line := range strings.Lines(released(t, "flags.txt")) {
+				words := strings.Fields(line)
+				command, flag := words[:len(words)-1], words[len(words)-1]
+				_, help := run(append(command, "--help")...)
+				assert.Regexp(t, "(?m)^ +(-\\w, )?"+flag+"[ ,]", help, line)
+			}
+		})
 	}
 }

@@ -1,0 +1,10 @@
+kubernetes-version: "1.34"
+default-path: apps
+base: [held]
+baseline: known.json
+admission: true
+pod-security: baseline
+apply: server
+feature-gates: [ImageVolume=true]
+no-kustomize: true
+output: json
