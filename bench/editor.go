@@ -34,7 +34,7 @@ func printEditor(work string) error {
 	fmt.Print("\n| An edit of | Edits | Answer | A whole check | Share | Memory after each tenth of the edits, MiB |\n|---|---|---|---|---|---|\n")
 	for _, file := range []editedFile{
 		{"One app's Deployment", "apps/app7/deployment.yaml", 1000, "replicas: 2", "replicas: %d", "replcas: %d"},
-		{"Its Flux Kustomization", "clusters/cluster0/app7.yaml", 200, "interval: 10m", "interval: %dm", "intervl: %dm"},
+		{"Its Flux Kustomization", "clusters/cluster0/app7.yaml", 100, "interval: 10m", "interval: %dm", "intervl: %dm"},
 	} {
 		whole, err := alternate(7, []string{morphcheck, "--fail-on-skipped", folder})
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/tree/yamljson"
+	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
 // mostPerFile is more diagnostics than an editor shows with ease.
@@ -46,9 +47,13 @@ type verdict struct {
 type collector struct {
 	paths  map[string]string
 	byFile map[string][]finding
+	// fromRoot shortens a path for a message.
+	fromRoot func(string) string
 }
 
-func newCollector() collector { return collector{map[string]string{}, map[string][]finding{}} }
+func newCollector() collector {
+	return collector{map[string]string{}, map[string][]finding{}, workspace.FromRoot()}
+}
 
 func (c collector) pathOf(name string) string {
 	if c.paths[name] == "" {
@@ -63,7 +68,10 @@ func (c collector) add(result check.Result) {
 		if len(c.byFile[path]) >= mostPerFile {
 			continue
 		}
-		added := finding{Diagnostic: found.Diagnostic, within: cmp.Or(result.Deployer, result.Root)}
+		added := finding{Diagnostic: found.Diagnostic, within: result.Deployer}
+		if result.Deployer == "" && result.Root != "" {
+			added.within = c.fromRoot(result.Root)
+		}
 		if found.Suggestion != "" {
 			added.names = []string{found.Suggestion}
 			if found.Code == diag.CodeUnknownField {

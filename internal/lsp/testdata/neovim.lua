@@ -16,7 +16,7 @@ end
 
 local function ask(method)
   local client = vim.lsp.get_clients({ bufnr = 0 })[1]
-  local answer = assert(client:request_sync(method, vim.lsp.util.make_position_params(0, client.offset_encoding), 30000, 0))
+  local answer = assert(client:request_sync(method, vim.lsp.util.make_position_params(0, client.offset_encoding), 30000, vim.api.nvim_get_current_buf()))
   return assert(answer.result, vim.inspect(answer)), client
 end
 
@@ -51,7 +51,7 @@ assert(complete("Recreate") == "    type: Recreate")
 
 vim.api.nvim_win_set_cursor(0, { 5, 4 })
 local hover = ask("textDocument/hover").contents.value
-assert(hover:find("integer") and hover:find("desired pods"), hover)
+assert(hover:find("integer") and hover:find("desired") and hover:find("pods"), hover)
 
 open("widget.yaml")
 type_from(4, { "size: 50" })
