@@ -12,6 +12,7 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/server/celrules"
+	"github.com/morphcheck/morphcheck/internal/server/crdcheck"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/server/conform"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
@@ -27,6 +28,7 @@ type Server struct {
 	Gates features.Gates
 
 	rules celrules.Cache
+	crds  crdcheck.Memo
 }
 
 // Admission is the stages of a cluster's own policies. Package admission has the one that there is, and

@@ -7,7 +7,6 @@ import (
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/server/celcheck"
 	"github.com/morphcheck/morphcheck/internal/server/constraints"
-	"github.com/morphcheck/morphcheck/internal/server/crdcheck"
 	"github.com/morphcheck/morphcheck/internal/server/rules"
 	"github.com/morphcheck/morphcheck/internal/server/stored"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -99,7 +98,7 @@ func (e *exchange) checkSchema(ctx context.Context) {
 	}
 	switch {
 	case e.Kind.Is("apiextensions.k8s.io", "CustomResourceDefinition"):
-		crdcheck.Check(e.found, object, old, e.Kind.Minor)
+		e.server.crds.Check(e.found, object, old, e.Kind.Minor)
 	case e.Kind.Root.GoTyped:
 		celcheck.Check(e.found, e.object, old, e.Kind, e.server.Gates)
 	default:

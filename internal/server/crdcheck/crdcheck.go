@@ -35,11 +35,22 @@ var swappedServiceFields = strings.NewReplacer("service.namespace", "service.nam
 
 // Check reports what the server refuses in a conforming CRD, its plain metadata aside.
 // The stored CRD is nil for a create, and the release is 1.minor.
-func Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
+func (m *Memo) Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
 	if crd.Depth() > maxSchemaDepth {
 		c.Errorf(diag.CodeValue, "is nested deeper than the limit of %d levels for a CRD", maxSchemaDepth).Below(diag.Key("spec"))
 		return
 	}
+	key := keyOf(crd, stored, minor)
+	if _, isAccepted := m.accepted.Load(key); !isAccepted && accepts(c, crd, stored, minor) && !crd.HasUnknown() {
+		m.accepted.Store(key, true)
+	}
+	if !c.HasErrors() {
+		warn(c, crd, stored, minor)
+	}
+}
+
+// accepts runs the server's validation, and reports what that refuses.
+func accepts(c *findings.Collector, crd, stored *tree.Value, minor int) bool {
 	internal, err := decode(crd)
 	if err != nil {
 		message := err.Error()
@@ -47,7 +58,7 @@ func Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
 			message = "has " + mismatch.Value + " as " + mismatch.Field
 		}
 		c.Errorf(diag.CodeType, "a schema cannot be read: %s", tree.Shorten(message, 300)).Below(diag.Key("spec"), diag.Key("versions"))
-		return
+		return false
 	}
 	reported := map[string]bool{}
 	problems := validate(internal, stored, minor)
@@ -64,9 +75,7 @@ func Check(c *findings.Collector, crd, stored *tree.Value, minor int) {
 			report(c, problem, value).Below(path...)
 		}
 	}
-	if !c.HasErrors() {
-		warn(c, crd, stored, minor)
-	}
+	return len(reported) == 0
 }
 
 // validate judges the CRD as new if the stored one cannot be read.

@@ -39,7 +39,7 @@ spec:
 // check returns the code and the end of the path of each finding.
 func check(crd, stored *tree.Value, minor int) string {
 	c := findings.New(crd)
-	Check(c, crd, stored, minor)
+	sharedMemo.Check(c, crd, stored, minor)
 	var found []string
 	for _, d := range c.Diagnostics() {
 		found = append(found, fmt.Sprint(d.Code, " ", d.Path[len(d.Path)-1:]))
@@ -156,3 +156,6 @@ func TestANameIsShortFrom137(t *testing.T) {
 		metadata: {type: object, properties: {name: {type: string}, generateName: {type: string}}}`), "")
 	assert.Equal(t, "cel rule", check(declared, nil, 37))
 }
+
+// sharedMemo serves all tests, so that one fails if the key of a CRD leaves out what it changes.
+var sharedMemo Memo
