@@ -73,10 +73,14 @@ func straysIn(values *tree.Value, path diag.Path, known reads.Keys, isTakenWhole
 	return strays
 }
 
-// isTypo reports whether a key is one letter from a default that is not set beside it. Short ones, like cpu and gpu, often are.
+// isTypo reports whether a key is one letter from a default that is not set beside it.
+// Short ones, like cpu and gpu, often are, so they must have the same letters.
 func isTypo(key string, values *tree.Value, defaults []string) bool {
 	const shortest = 5
-	return len(key) >= shortest && slices.ContainsFunc(defaults, func(name string) bool { return suggest.IsTypo(key, name) && values.Get(name) == nil })
+	letters := func(name string) string { return string(slices.Sorted(slices.Values([]byte(name)))) }
+	return slices.ContainsFunc(defaults, func(name string) bool {
+		return values.Get(name) == nil && suggest.IsTypo(key, name) && (len(key) >= shortest || letters(key) == letters(name))
+	})
 }
 
 // isAnchor reports whether a key holds a YAML anchor that the values use elsewhere. An alias has the places of its anchor.

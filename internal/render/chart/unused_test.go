@@ -35,6 +35,8 @@ func TestUnusedValues(t *testing.T) {
 		"global: {regoin: 1}":                      `prod.yaml:1 the chart "shop" does not use the value global.regoin; did you mean "region"?`,
 		"roundabout: a\nother: b":                  `prod.yaml:2 the chart "shop" does not use the value other`,
 		"security: {usser: 1}":                     `prod.yaml:1 the chart "shop" does not use the value security.usser; did you mean "user"?`,
+		"security: {uesr: 1}":                      `prod.yaml:1 the chart "shop" does not use the value security.uesr; did you mean "user"?`,
+		"security: {uses: 1}":                      "",
 		"security: {user: 2, users: 1}":            "",
 		"copies: 2\ndeclared: 1":                   "",
 		"labels: {team: a}":                        "",
