@@ -25,9 +25,9 @@ func documentedLayers(t *testing.T) map[string]layer {
 	page, err := os.ReadFile("docs/architecture.md")
 	require.NoError(t, err)
 	heavy := map[string]string{"CEL": "github.com/google/cel-go/", "client": "k8s.io/client-go/", "HCL": "github.com/hashicorp/hcl/",
-		"kustomize": "sigs.k8s.io/kustomize/"}
+		"kustomize": "sigs.k8s.io/kustomize/", "Helm": "helm.sh/helm/"}
 	layers := map[string]layer{}
-	for depth, row := range regexp.MustCompile("(?m)^\\|[^|]+\\| (`.*) \\| (`.*) \\|(.*)\\|$").FindAllStringSubmatch(string(page), -1) {
+	for depth, row := range regexp.MustCompile("(?m)^\\|[^|]+\\|( `.*)? \\| (`.*) \\|(.*)\\|$").FindAllStringSubmatch(string(page), -1) {
 		this := layer{depth: depth}
 		for word, prefix := range heavy {
 			if strings.Contains(row[3], word) {
@@ -36,7 +36,7 @@ func documentedLayers(t *testing.T) map[string]layer {
 		}
 		for column, parent := range []string{"", "internal/"} {
 			for name := range strings.SplitSeq(row[column+1], ", ") {
-				layers[parent+strings.TrimSuffix(strings.Trim(name, "`"), "/*")] = this
+				layers[parent+strings.Trim(name, " `")] = this
 			}
 		}
 	}
