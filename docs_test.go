@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/morphcheck/morphcheck/internal/check"
+	"github.com/morphcheck/morphcheck/internal/testkit/testgit"
 )
 
 func pages(t *testing.T) map[string]string {
@@ -53,12 +54,13 @@ func TestEveryCommandInTheManual(t *testing.T) {
 	bin := t.TempDir()
 	output, err := shell(".", "go install ./cmd/morphcheck", "GOBIN="+bin)
 	require.NoError(t, err, output)
-	path := "PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("HTTPS_PROXY", "http://127.0.0.1:1") // so that a command which needs a public host fails, and reaches none
 
 	for _, block := range blocks(t, "console") {
 		for _, session := range strings.Split("\n"+block, "\n$ ")[1:] {
 			script, want, _ := strings.Cut(session, "\n")
-			output, _ := shell(".", script, path)
+			output, _ := shell(".", script)
 			assert.Equal(t, strings.TrimSpace(want), strings.TrimSpace(output), script)
 		}
 	}
@@ -68,9 +70,20 @@ func TestEveryCommandInTheManual(t *testing.T) {
 	for _, block := range blocks(t, "sh") {
 		for script := range strings.SplitSeq(strings.TrimSpace(block), "\n") {
 			if !elsewhere.MatchString(script) && !strings.Contains(block, providerInstall) {
-				output, err := shell(".", script, path)
+				output, err := shell(".", script)
 				assert.NoError(t, err, "%s\n%s", script, output)
 			}
+		}
+	}
+
+	// A block of "shell" is for the reader's own repository, whose part the Flux example plays.
+	own := t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(own, "examples", "flux"), os.DirFS("examples/flux")))
+	testgit.Commit(t, own)
+	for _, block := range blocks(t, "shell") {
+		if strings.HasPrefix(block, "morphcheck ") {
+			output, err := shell(own, "git update-ref refs/remotes/origin/main HEAD\n"+block, "XDG_CACHE_HOME="+t.TempDir())
+			assert.NoError(t, err, "%s\n%s", block, output)
 		}
 	}
 }
