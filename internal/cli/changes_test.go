@@ -156,3 +156,12 @@ func TestTheFlagsOfACluster(t *testing.T) {
 		assert.Contains(t, out.stdout+out.stderr, want, args)
 	}
 }
+
+func TestANoteTellsOfASubmoduleThatOnlyTheBaseHas(t *testing.T) {
+	inFolder(t, map[string]string{"a.yaml": goodMap, "vendor/b.yaml": goodMap})
+	testgit.Commit(t, "vendor")
+	testgit.Commit(t, ".")
+	require.NoError(t, os.RemoveAll("vendor"))
+	testgit.Commit(t, ".")
+	assert.Contains(t, run("", "--base-ref", "HEAD~1", ".").stdout, "note: this clone lacks the base's submodule vendor")
+}
