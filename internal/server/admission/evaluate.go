@@ -76,7 +76,8 @@ func (e *evaluation) ResolveName(name string) (any, bool) {
 	return nil, false
 }
 
-var variablesType = apiservercel.NewObjectType(upstream.VariablesTypeName, nil)
+// The name is spelled out, since newer releases of k8s.io/apiserver do not export it.
+var variablesType = apiservercel.NewObjectType("kubernetes.variables", nil)
 
 func (e *evaluation) variable(of expression) ref.Val {
 	if of.program == nil {
