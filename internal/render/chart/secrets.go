@@ -22,7 +22,8 @@ func spellings(value *tree.Value) []string {
 		return nil
 	}
 	escaped := strconv.Quote(text)
-	forms := []string{text, escaped[1 : len(escaped)-1], base64.StdEncoding.EncodeToString([]byte(value.Literal()))}
+	forms := []string{text, escaped[1 : len(escaped)-1], base64.StdEncoding.EncodeToString([]byte(value.Literal())),
+		strings.ToUpper(text), strings.ToLower(text)}
 	for line := range strings.Lines(text) { // which may be printed with another indentation
 		if line = strings.TrimSpace(line); line != text && len(line) >= shortestSecret {
 			forms = append(forms, line)

@@ -14,6 +14,7 @@ func TestFailureShowsNoValue(t *testing.T) {
 		`fail (printf "bad: %s" .Values.dsn)`:          "prod.yaml:2: bad: <the value dsn>",
 		`fail (printf "bad: %q" .Values.dsn)`:          `bad: "<the value dsn>"`,
 		`fail (b64enc .Values.dsn)`:                    "<the value dsn>",
+		`fail (upper .Values.dsn)`:                     "<the value dsn>",
 		`range .Values.dsn }}{{ end`:                   "range can't iterate over <the value dsn>",
 		`fail (toYaml .Values.key)`:                    "<the value key> <the value key>",
 		`mustFromJson .Values.dsn`:                     "invalid character",
