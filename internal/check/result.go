@@ -55,6 +55,8 @@ type Result struct {
 	// Old is the object that the resource updates, if any. If IsReplaced is set, that is deleted first.
 	Old        *tree.Value
 	IsReplaced bool
+	// IsCreateOnly is set if its deployer leaves alone an object that exists.
+	IsCreateOnly bool
 	// Stored is what the server would store, under Options.DryRun. Its secrets are not hidden yet.
 	Stored *tree.Value
 	// Baselined is the number of diagnostics that a baseline has taken away.
@@ -123,6 +125,7 @@ func (r *Run) result(from origin, verdict render.Verdict) (Result, bool) {
 		Address: from.Address, Source: from.Template, Root: from.Root, Cluster: from.member.Cluster, Deployer: from.member.Deployer.String(),
 		Status: Valid, Reason: verdict.Reason, skip: verdict.Skip, asNew: verdict.AsNew, registry: verdict.Registry,
 		Value: verdict.Value, Schema: verdict.Schema, Written: verdict.Written, Old: verdict.Old, IsReplaced: verdict.IsReplaced, Stored: verdict.Stored,
+		IsCreateOnly: from.Recreate == render.CreateOnly,
 	}
 	if result.Name == "" && named.Dig("metadata", "name").IsUnknown() {
 		result.Name = cmp.Or(from.Name, shown(from.Value, "metadata", "name"))

@@ -90,6 +90,11 @@ func (a *app) diff(before diffview.Side, paths []string, options check.Options, 
 		return err
 	}
 	differences, unchanged := diffview.Sides(before, after)
+	for _, difference := range differences {
+		if changed := difference.New; difference.Old != nil && changed != nil && changed.IsCreateOnly {
+			a.tell("note: the " + changed.Kind + " " + changed.Name + " is only ever created, so the cluster keeps the old one")
+		}
+	}
 	switch format {
 	case "json":
 		diffview.WriteJSON(a.stdout, differences, unchanged)

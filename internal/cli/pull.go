@@ -76,17 +76,23 @@ func (a *app) pull(ctx context.Context, paths []string, remotes remotes) (err er
 		}
 	}
 	var summary check.Summary
-	outcomes, err := pull.All(ctx, options, func(lookups *cache.Cache) error {
+	allCharts := a.flags.Helm
+	render := func(lookups *cache.Cache) error {
 		run, err := check.Prepare(ctx, paths, a.options(func(o *check.Options) {
 			remotes.findMissingKinds(o)
-			o.Cache, o.Stdin = lookups, bytes.NewReader(piped)
+			o.Cache, o.Stdin, o.Helm = lookups, bytes.NewReader(piped), allCharts
 		}))
 		if err != nil {
 			return err
 		}
 		summary, err = run.Each(func(check.Result) {})
 		return errors.Join(err, run.Close())
-	})
+	}
+	outcomes, err := pull.All(ctx, options, render)
+	if err == nil && summary.Total() == 0 && !allCharts { // the paths may hold charts alone, which a check renders with --helm
+		allCharts = true
+		outcomes, err = pull.All(ctx, options, render)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("interrupted; the cache keeps what has been pulled")

@@ -84,11 +84,22 @@ func TestAnUpgradeKeepsTheCRDsOfAChart(t *testing.T) {
 	out := bump("values: {}")
 	assert.Regexp(t, `(?s)error\[unknown-field\]: spec.currency.*upgrade.crds: CreateReplace`, out.stdout)
 	assert.Equal(t, exitInvalid, run("", "--base-ref", "HEAD", "accounts").code)
+	assert.Contains(t, run("", "diff", "--base-ref", "HEAD", ".").stderr, "accounts.books.example.com is only ever created")
 	assert.Equal(t, exitOK, run("", ".").code, "an install creates the new CRD")
 	assert.Equal(t, exitOK, bump("upgrade: {crds: CreateReplace}").code)
 
 	testfiles.Write(t, map[string]string{"deploy/crd.yaml": newAccountCRD})
 	assert.Equal(t, exitOK, bump("values: {}").code, "the repository updates the CRD itself")
+}
+
+func TestPullServesARepositoryOfChartsAlone(t *testing.T) {
+	flags := inRepositoryWithLedger(t)
+	testfiles.InRepository(t, map[string]string{
+		"shop/Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies: [{name: ledger, version: '*', repository: 'https://charts.example.com'}]\n",
+		"shop/Chart.lock": "dependencies: [{name: ledger, version: 1.0.0, repository: 'https://charts.example.com'}]\n",
+	})
+	assert.Contains(t, pullWith(flags, ".").stdout, "pulled    chart ledger 1.0.0")
+	assert.Equal(t, exitOK, run("", "--helm", "--fail-on-skipped", ".").code)
 }
 
 func TestPulledValuesAreJudgedAtTheirURL(t *testing.T) {
