@@ -96,6 +96,29 @@ func manifestBlock(count, spec string) string {
 		"    metadata = { name = \"a${count.index}\" }\n    spec = {\n      " + spec + "\n    }\n  }\n}\n"
 }
 
+// workloads returns pods that share a label, each with a ConfigMap and a Service. Every other one misspells both names.
+// The names have no digits, so that any two could be near misses.
+func workloads(count int) string {
+	const app = `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings-ID, namespace: shop}, data: {mode: a}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: ID, namespace: shop, labels: {tier: web, app: orders-ID}}, spec: {containers: [
+  {name: a, image: a, ports: [{name: http, containerPort: 80}], env: [{name: A, valueFrom: {configMapKeyRef: {name: settings-MEANT, key: mode}}}]}]}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: ID, namespace: shop}, spec: {selector: {tier: web, app: orders-MEANT}, ports: [{port: 80, targetPort: http}]}}
+---
+`
+	random := rand.New(rand.NewPCG(1, 1))
+	var text strings.Builder
+	for i := range count {
+		id := make([]byte, 8)
+		for j := range id {
+			id[j] = byte('a' + random.IntN(26))
+		}
+		text.WriteString(strings.NewReplacer("ID", string(id), "MEANT", string(id[i%2:])).Replace(app))
+	}
+	return text.String()
+}
+
 func writeResources(folder string, size int) error {
 	text, err := os.ReadFile("examples/manifests/shop.yaml")
 	if err != nil {
@@ -127,6 +150,7 @@ func dimensions() []dimension {
 		{name: "Resources, in one file", usual: 10_000, write: oneFile("all.yaml", func(size int) string {
 			return repeat(strings.Replace(thingHeader, "name: a", "name: a%d", 1)+"  set: [a]\n---\n", size)
 		})},
+		{name: "Workloads with references and selectors", usual: 2000, write: oneFile("apps.yaml", workloads)},
 		{name: "CRDs, each one used", usual: 100, write: writeCRDs},
 		{name: "Keys in one map", usual: 10_000, write: thing("map", "    key%d: value\n")},
 		{name: "Items in one keyed list", usual: 10_000, write: thing("keyed", "  - name: item%d\n")},

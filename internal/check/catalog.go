@@ -131,7 +131,13 @@ func (c *catalog) read(member *cluster.Member, resource *render.Resource) (e ent
 	role := roleOf(value)
 	e.object = reference.Read(value, place, reference.Traits{
 		IsUncertain: resource.CompletedBy != "", IsSeed: resource.Recreate == render.CreateOnly, MakesNothing: role != deploy.None})
-	switch own, kind := value.Dig("metadata", "namespace").Text(), value.Get("kind"); {
+	own := value.Dig("metadata", "namespace").Text()
+	if role == deploy.Entry && own != "" && (member.Deployer == nil || member.Deployer.Top().ID.Namespace == own) {
+		// Whoever installed the deployer's controller has made its Namespace.
+		home := deploy.Namespace(value.Dig("metadata", "namespace")).Value
+		e.variants = append(e.variants, reference.Read(home, place, reference.Traits{IsUncertain: true}))
+	}
+	switch kind := value.Get("kind"); {
 	case kind.IsUnknown() || value.Get("apiVersion").IsUnknown() || value.IsUnknown():
 		e.unseen = unseen(own)
 	case kind.Text() == "FluxInstance": // which installs Flux itself

@@ -22,7 +22,7 @@ func (r *Run) eachLoss(pass func(Result)) {
 		return
 	}
 	// What the checked paths still send is safe. Only the rest is worth a look at the whole repository.
-	change := dataloss.Change{After: r.side.sending(slices.DeleteFunc(slices.Clone(r.side.members), isUndeployed))}
+	change := dataloss.Change{IsElsewhere: r.base.IsGiven, After: r.side.sending(slices.DeleteFunc(slices.Clone(r.side.members), isUndeployed))}
 	if suspects = slices.DeleteFunc(suspects, change.After.StillSends); len(suspects) == 0 {
 		return
 	}

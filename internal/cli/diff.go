@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/cli/diffview"
+	"github.com/morphcheck/morphcheck/internal/crosscheck/dataloss"
 	"github.com/morphcheck/morphcheck/internal/report"
 	"github.com/morphcheck/morphcheck/internal/workspace"
 )
@@ -42,7 +45,7 @@ Exit codes: 0 the same, 1 different, 2 could not run.`,
 			if err != nil {
 				return err
 			}
-			return a.diff(before, paths[1:], a.diffOptions(), format)
+			return a.diff(before, paths[1:], a.diffOptions(), format, func(o *check.Options) { o.Base = paths[:1] })
 		},
 	}
 	a.flags.addInputFlags(command)
@@ -81,10 +84,11 @@ func (a *app) diffWithRevision(name string, paths []string, format string) error
 	if err = errors.Join(err, revision.Close()); err != nil {
 		return err
 	}
-	return a.diff(before, paths, now, format)
+	return a.diff(before, paths, now, format, func(o *check.Options) { o.BaseRef = name })
 }
 
-func (a *app) diff(before diffview.Side, paths []string, options check.Options, format string) error {
+// diff compares paths with the old side. WithBase makes that side the base of a check.
+func (a *app) diff(before diffview.Side, paths []string, options check.Options, format string, withBase func(*check.Options)) error {
 	after, err := a.side(paths, options, before.LeftOut)
 	if err != nil {
 		return err
@@ -99,7 +103,14 @@ func (a *app) diff(before diffview.Side, paths []string, options check.Options, 
 	case "json":
 		diffview.WriteJSON(a.stdout, differences, unchanged)
 	case "markdown":
-		diffview.WriteMarkdown(a.stdout, differences, unchanged)
+		withBase(&options)
+		losses, err := a.losses(before, paths, options)
+		if err != nil {
+			return err
+		}
+		if diffview.WriteMarkdown(a.stdout, differences, unchanged, losses); len(losses) > 0 {
+			return errInvalid // Terraform can delete an object and make it again just as it was
+		}
 	default:
 		diffview.WriteText(a.stdout, differences, unchanged, report.Options{Colour: a.outScreen.colour})
 	}
@@ -107,6 +118,30 @@ func (a *app) diff(before diffview.Side, paths []string, options check.Options, 
 		return errInvalid
 	}
 	return nil
+}
+
+// losses returns the results of a check that have a data-loss warning, each with only that.
+func (a *app) losses(before diffview.Side, paths []string, options check.Options) (losses []check.Result, _ error) {
+	isPipe := func(path string) bool {
+		_, err := options.FS.Stat(path)
+		return path == "-" || err == nil && !options.FS.IsDir(path) && !options.FS.IsFile(path)
+	}
+	holdsData := func(old check.Result) bool { return dataloss.HoldsData(old.Value) }
+	if !slices.ContainsFunc(before.Resources, holdsData) || slices.ContainsFunc(slices.Concat(paths, options.Base), isPipe) { // which cannot be read again
+		return nil, nil
+	}
+	options.Ignore = append(slices.Clip(options.Ignore), string(diag.CodeReference))
+	run, err := check.Prepare(context.Background(), paths, options)
+	if err != nil {
+		return nil, err
+	}
+	_, err = run.Report(nil, func(result check.Result) {
+		result.Diagnostics = slices.DeleteFunc(result.Diagnostics, func(found check.Diagnostic) bool { return found.Code != diag.CodeDataLoss })
+		if len(result.Diagnostics) > 0 {
+			losses = append(losses, result)
+		}
+	})
+	return losses, errors.Join(err, run.Close())
 }
 
 // side fails on input that cannot be read or rendered, since nothing can be said of it. That is only a note

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/morphcheck/morphcheck/internal/check"
 	"github.com/morphcheck/morphcheck/internal/report"
 )
 
@@ -12,14 +13,16 @@ import (
 const commentRoom = 60_000
 
 // WriteMarkdown writes the differences as a comment for a pull request. All of the
-// user's text stands in one code block, and no line of it can close that.
-func WriteMarkdown(out io.Writer, differences []Difference, unchanged int) {
+// user's text stands in code blocks, and no line of it can close one. Losses, which are
+// the results with a data-loss warning, come first.
+func WriteMarkdown(out io.Writer, differences []Difference, unchanged int, losses []check.Result) {
+	room := commentRoom - writeLosses(out, losses)
 	if len(differences) == 0 {
 		fmt.Fprintf(out, "**No resource changes** (%d unchanged)\n", unchanged)
 		return
 	}
 	fmt.Fprintf(out, "**%s**\n\n```diff\n", totals(differences, unchanged))
-	room, omitted := commentRoom, 0
+	omitted := 0
 	write := func(sign, text string) {
 		line := sign + " " + report.Printable(text) + "\n"
 		if room -= len(line); room < 0 {
@@ -49,4 +52,33 @@ func WriteMarkdown(out io.Writer, differences []Difference, unchanged int) {
 	if omitted > 0 {
 		fmt.Fprintf(out, "\n%d more lines do not fit in a comment; `morphcheck diff` shows all.\n", omitted)
 	}
+}
+
+// writeLosses takes at most half of a comment, and returns how much it has taken.
+func writeLosses(out io.Writer, losses []check.Result) int {
+	if len(losses) == 0 {
+		return 0
+	}
+	var text strings.Builder
+	text.WriteString("> [!CAUTION]\n> **This change deletes data.**\n\n```diff\n")
+	omitted := 0
+	for _, loss := range losses {
+		for _, found := range loss.Diagnostics {
+			message := found.Message
+			if loss.Cluster != "" {
+				message = "cluster " + loss.Cluster + ": " + message
+			}
+			if lines := "- " + report.Printable(message) + "\n#     " + report.Printable(found.Help) + "\n"; text.Len()+len(lines) <= commentRoom/2 {
+				text.WriteString(lines)
+			} else {
+				omitted++
+			}
+		}
+	}
+	text.WriteString("```\n\n")
+	if omitted > 0 {
+		fmt.Fprintf(&text, "%d more losses do not fit in a comment; a check with the same base shows all.\n\n", omitted)
+	}
+	fmt.Fprint(out, text.String())
+	return text.Len()
 }

@@ -93,7 +93,11 @@ func Recreated(member *cluster.Member, resource *render.Resource, verdict render
 }
 
 // Change is a repository before and after.
-type Change struct{ Before, After *Side }
+type Change struct {
+	Before, After *Side
+	// IsElsewhere reports whether a member of the base lies in a folder of its own, as those of --base do.
+	IsElsewhere func(*cluster.Member) bool
+}
 
 // Loss is an object that will be deleted.
 type Loss struct {
@@ -116,13 +120,21 @@ func (c Change) Loss(held *cluster.Held) *Loss {
 
 // destroyed is Loss for Terraform. Nobody runs a root module that is gone, so that destroys nothing.
 func (c Change) destroyed(held *cluster.Held) *Loss {
-	fate := c.After.fates[held.Member.Folder]
+	folder := held.Member.Folder
+	if c.IsElsewhere(held.Member) {
+		for relative, old := range c.Before.modules {
+			if old == held.Member.Folder {
+				folder = c.After.modules[relative]
+			}
+		}
+	}
+	fate := c.After.fates[folder]
 	if fate == nil {
 		return nil
 	}
 	address, isKept := fate(held.Address)
 	id, _ := idOf(held.Value)
-	out := c.After.outputs[owner{site: held.Member.Folder, address: address}]
+	out := c.After.outputs[owner{site: folder, address: address}]
 	if isKept || out != nil && out.mayHave(id) {
 		return nil
 	}

@@ -1,6 +1,8 @@
 package dataloss
 
 import (
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/morphcheck/morphcheck/internal/cluster"
@@ -20,6 +22,8 @@ type Side struct {
 	senders map[sent][]*deploy.Object
 	// fates has the [render.Unit.Fate] of each root module, by its folder.
 	fates map[string]func(string) (string, bool)
+	// modules has the folder of each root module, by its path below the folder that the user gave.
+	modules map[string]string
 	// broken are the members that cannot be read or built, and so may hold a deployer.
 	broken []*cluster.Member
 }
@@ -48,10 +52,13 @@ type output struct {
 
 // NewSide returns the side of some members. Their resources are yet to be added.
 func NewSide(members []*cluster.Member) *Side {
-	s := &Side{outputs: map[owner]*output{}, sites: map[object.ID][]string{}, senders: map[sent][]*deploy.Object{}, fates: map[string]func(string) (string, bool){}}
+	s := &Side{outputs: map[owner]*output{}, sites: map[object.ID][]string{}, senders: map[sent][]*deploy.Object{},
+		fates: map[string]func(string) (string, bool){}, modules: map[string]string{}}
 	for _, member := range members {
 		if member.Fate != nil {
-			s.fates[member.Folder] = member.Fate
+			if s.fates[member.Folder] = member.Fate; filepath.Dir(member.File.Path) == member.Folder && s.modules[path.Dir(member.File.Relative)] == "" {
+				s.modules[path.Dir(member.File.Relative)] = member.Folder
+			}
 		}
 		site := siteOf(member)
 		for deployer := member.Deployer; deployer != nil; deployer = deployer.Parent() {

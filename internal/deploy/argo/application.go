@@ -91,7 +91,7 @@ func (a *application) unitOf(source *tree.Value) *render.Unit {
 	case len(blocks) > 1:
 		a.Refuse(source.Get(blocks[1]), "the source has both "+blocks[0]+" and "+blocks[1]+", but can be of one type only")
 	case slices.Contains(blocks, "plugin"):
-		a.Skip(render.NotBuilt, source.Get("plugin"), reach, "not rendered, since it needs a plugin of Argo CD")
+		a.Skip(render.NotBuilt, source.Get("plugin"), "", "not rendered, since it needs a plugin of Argo CD") // its output may name any namespace
 	case slices.Contains(blocks, "helm"), len(blocks) == 0 && files.Workspace.FS.IsFile(filepath.Join(folder, helm.ChartFile)):
 		return a.localChart(source, files, folder)
 	case slices.Contains(blocks, "kustomize"), len(blocks) == 0 && files.Kustomize.Has(folder):

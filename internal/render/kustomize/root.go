@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/morphcheck/morphcheck/diag"
@@ -165,7 +166,7 @@ func (r *root) resources() []render.Resource {
 	for _, u := range r.uses {
 		if u.needs.skip != render.NotSkipped {
 			resources = append(resources, render.Resource{Pos: u.value.Pos(), Root: r.name, Sources: u.by.file.paths(), Anchor: u.anchor,
-				Skip: u.needs.skip, Reason: u.needs.reason})
+				Skip: u.needs.skip, Reason: u.needs.reason, Reach: r.namespaceOf(u.by)})
 		}
 		if u.body != nil && u.body.isMadeUp {
 			for _, passed := range u.body.read().passed {
@@ -209,6 +210,18 @@ func (r *root) objects(outputs []traced) []render.Resource {
 		}
 	}
 	return resources
+}
+
+// namespaceOf returns the namespace that all which k lists ends up in, or "" if there is none or it is not known.
+func (r *root) namespaceOf(k *kustomization) string {
+	for _, outer := range r.above(k) {
+		if namespace := outer.value.Get("namespace").Text(); strings.Contains(namespace, "$") || render.HasStandIn(namespace) {
+			break
+		} else if namespace != "" {
+			return namespace
+		}
+	}
+	return ""
 }
 
 // above returns the kustomizations that can change what k lists: k, those that
