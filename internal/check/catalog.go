@@ -198,8 +198,8 @@ func (c *catalog) follow(referrers []referrer) (leads []reference.Lead) {
 	for _, from := range referrers {
 		leads = append(leads, c.Leads(from.Object)...)
 	}
-	slices.SortFunc(leads, func(a, b reference.Lead) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind)) })
-	leads = slices.CompactFunc(leads, func(a, b reference.Lead) bool { return a.Name == b.Name && a.Kind == b.Kind })
+	slices.SortFunc(leads, func(a, b reference.Lead) int { return cmp.Compare(a.Name, b.Name) })
+	leads = slices.Compact(leads)
 	if !c.hasAll {
 		c.addMembers(c.side.leadingTo(leads), nil)
 	}
@@ -217,7 +217,7 @@ func (s *side) leadingTo(leads []reference.Lead) []*cluster.Member {
 	// A name that kustomize puts together stands in no file.
 	renaming, words := []string{"namePrefix", "nameSuffix"}, map[string]bool{}
 	for _, lead := range leads {
-		for _, word := range lead.Words {
+		for _, word := range lead.Words() {
 			words[word] = true
 		}
 	}
@@ -272,7 +272,7 @@ func (r *Run) indexGiven(today, before *catalog, referrers []referrer) {
 	given := slices.DeleteFunc(slices.Clone(r.base.Objects), func(held *cluster.Held) bool { return !r.base.IsGiven(held.Member) })
 	clusters, names := map[string]bool{}, map[object.ID]bool{}
 	for _, from := range referrers {
-		clusters[from.member.Cluster], names[object.ID{Kind: from.result.Kind, Name: from.result.Name}] = true, true
+		clusters[from.member.Cluster], names[from.Name()] = true, true
 	}
 	isEarlier := slices.ContainsFunc(given, func(held *cluster.Held) bool {
 		return names[object.ID{Kind: held.Value.Get("kind").Text(), Name: held.Value.Dig("metadata", "name").Text()}]

@@ -20,7 +20,7 @@ type crossing struct {
 	run     *Run
 	pass    func(Result)
 	catalog *catalog // nil if references are ignored
-	waiting []*Result
+	waiting queue
 	// referrers are the waiting results that have needs.
 	referrers []referrer
 }
@@ -31,11 +31,12 @@ type referrer struct {
 	member *cluster.Member
 	// batch counts the member's batches, and item the resources of that.
 	batch, item int
-	result      *Result
+	// result is the place of its result in the queue.
+	result int
 }
 
 func (r *Run) newCrossing(pass func(Result)) *crossing {
-	c := &crossing{run: r, pass: pass}
+	c := &crossing{run: r, pass: pass, waiting: queue{shapes: map[shape]*Result{}}}
 	if !r.filters.ignores(diag.Diagnostic{Code: diag.CodeReference}) {
 		c.catalog = r.newCatalog(r.side)
 		c.catalog.IsComplete = r.options.Complete
@@ -82,15 +83,15 @@ func (c *crossing) index(batch judged, number int) {
 // add takes the next result.
 func (c *crossing) add(result Result) {
 	from := result.referrer
-	if from == nil && c.waiting == nil {
+	if from == nil && len(c.waiting.items) == 0 {
 		c.pass(result)
 		return
 	}
-	result.Value, result.Written, result.Old, result.referrer = nil, nil, nil, nil // so that memory does not follow the size of objects
-	if c.waiting = append(c.waiting, &result); from != nil {
-		from.result = &result
+	if from != nil {
+		from.result = len(c.waiting.items)
 		c.referrers = append(c.referrers, *from)
 	}
+	c.waiting.add(result)
 }
 
 // finish matches the references, and passes on what has waited.
@@ -98,9 +99,8 @@ func (c *crossing) finish() {
 	if c.run.side.ctx.Err() == nil && len(c.referrers) > 0 {
 		c.report(c.match())
 	}
-	for i, result := range c.waiting {
-		c.pass(*result)
-		c.waiting[i] = nil
+	for i := range c.waiting.items {
+		c.pass(c.waiting.at(i))
 	}
 	if c.run.side.ctx.Err() == nil {
 		c.run.eachLoss(c.pass)
@@ -130,7 +130,10 @@ func (c *crossing) report(findings [][]reference.Finding) {
 	var member *cluster.Member
 	var batches []func() []render.Resource
 	for i, from := range c.referrers {
-		result := from.result
+		if len(findings[i]) == 0 {
+			continue
+		}
+		result := c.waiting.edit(from.result)
 		found := slices.DeleteFunc(findings[i], func(found reference.Finding) bool { // a Namespace is missed once in a file
 			key := fileNamespace{result.File, result.Origin(), result.Root, found.Namespace}
 			isRepeated := found.Namespace != "" && isTold[key]

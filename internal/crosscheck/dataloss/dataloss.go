@@ -175,15 +175,22 @@ func (c Change) pruned(held *cluster.Held) *Loss {
 	return &Loss{Diagnostic: warning(held.Pos, message, help)}
 }
 
-// siteAfter follows a cluster whose folder is renamed, and a first deployer whose file is moved.
+// siteAfter follows a cluster whose folder is renamed, and a deployer that has moved out of a cluster that is gone.
 func (c Change) siteAfter(member *cluster.Member) string {
-	site, top := siteOf(member), member.Deployer.Top().ID
-	if slices.Contains(c.After.sites[top], site) {
+	site, top := siteOf(member), member.Deployer.Top()
+	if slices.Contains(c.After.sites[top.ID], site) {
 		return site
 	}
-	for _, other := range slices.Sorted(slices.Values(c.After.sites[top])) {
-		if !slices.Contains(c.Before.sites[top], other) {
-			return other
+	var orphans []object.ID // which look like the start of a cluster, now that nothing deploys them
+	for deployer := member.Deployer; deployer != top; deployer = deployer.Parent() {
+		orphans = append(orphans, deployer.ID)
+	}
+	for _, id := range [...]object.ID{top.ID, member.Deployer.ID} {
+		for _, other := range slices.Sorted(slices.Values(c.After.sites[id])) {
+			start := c.After.outputs[owner{site: other, deployer: id}].deployer.Top().ID
+			if !slices.Contains(c.Before.sites[id], other) && !slices.Contains(orphans, start) {
+				return other
+			}
 		}
 	}
 	return site

@@ -88,6 +88,8 @@ func TestWhoDeletesWhat(t *testing.T) {
 	removed, fast := files{"apps/claim.yaml": gone}, files{"apps/claim.yaml": strings.Replace(claim, "slow", "fast", 1)}
 	finalized := strings.Replace(application, "namespace: argocd", "namespace: argocd, finalizers: [resources-finalizer.argocd.argoproj.io]", 1)
 	nested := with(flux, files{"prod/apps.yaml": kustomization("all", "all", "prune: true"), "all/apps/ks.yaml": apps, "all/kustomization.yaml": "resources: [apps/ks.yaml]"})
+	root := strings.NewReplacer("name: shop", "name: root", "path: apps", "path: argocd").Replace(finalized)
+	appOfApps := with(argo, files{"root/root.yaml": root, "argocd/shop.yaml": finalized})
 	renamedBlock := strings.Replace(block, `"shop" {`, `"store" {`, 1)
 	for name, test := range map[string]struct {
 		base, edits files
@@ -128,6 +130,8 @@ func TestWhoDeletesWhat(t *testing.T) {
 		"no finalizer":             {argo, files{"argocd": gone}, ""},
 		"a finalizer":              {with(argo, files{"argocd/shop.yaml": finalized}), files{"argocd": gone}, "apps/claim.yaml: removing the Application argocd/shop"},
 		"the Application is moved": {with(argo, files{"argocd/shop.yaml": finalized}), files{"argocd": gone, "gitops/shop.yaml": finalized}, ""},
+		"its parent is removed":    {appOfApps, files{"root": gone}, "removing the Application argocd/shop"},
+		"it has a new parent":      {appOfApps, files{"root": gone, "main/main.yaml": strings.Replace(root, "name: root", "name: main", 1)}, ""},
 		"its file is broken":       {with(argo, files{"argocd/shop.yaml": finalized}), files{"argocd/shop.yaml": finalized + "a: ["}, ""},
 
 		"a block is removed":    {terraform, files{"main.tf": gone}, "kubernetes_namespace_v1.shop is gone, so Terraform will delete the Namespace shop"},

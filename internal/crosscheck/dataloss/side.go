@@ -16,7 +16,7 @@ import (
 // Side is what the deployers of a repository send at one time, as far as data hangs on it.
 type Side struct {
 	outputs map[owner]*output
-	// sites has where each deployer runs that nothing deploys.
+	// sites has where each deployer runs.
 	sites map[object.ID][]string
 	// senders has the deployers of each object.
 	senders map[sent][]*deploy.Object
@@ -65,7 +65,7 @@ func NewSide(members []*cluster.Member) *Side {
 			if out := s.output(owner{site: site, deployer: deployer.ID}); out.deployer == nil || out.deployer.Parent() == nil {
 				out.deployer = deployer
 			}
-			if deployer.Parent() == nil && !slices.Contains(s.sites[deployer.ID], site) {
+			if !slices.Contains(s.sites[deployer.ID], site) {
 				s.sites[deployer.ID] = append(s.sites[deployer.ID], site)
 			}
 		}

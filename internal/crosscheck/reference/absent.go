@@ -27,7 +27,7 @@ func (x *Index) absent(v view, n need) *Finding {
 		return nil
 	}
 	if n.to == namespace {
-		if found.Namespace = n.name; v.from.place.IsClusterScoped(v.from.apiVersion, v.from.kind.name) {
+		if found.Namespace = n.name; v.from.isClusterScoped() {
 			return nil
 		}
 	}
@@ -109,7 +109,7 @@ func (v view) otherNamespace(n need) (first string) {
 // hasOwnUse reports whether the object, or a twin of it, means the name in another namespace as well.
 // Each namespace then has its own, as stages and tenants do, and this one may be made by hand.
 func (v view) hasOwnUse(n need, other string) bool {
-	if n.namespace == v.from.namespace && v.shelf(v.from.kind).objects[slot{every, other, v.from.name}] != nil {
+	if n.namespace == v.from.namespace && v.shelf(v.from.kind()).objects[slot{every, other, v.from.name}] != nil {
 		return true
 	}
 	return len(v.from.needs) > mostCandidates || slices.ContainsFunc(v.from.needs, func(own need) bool {
@@ -121,7 +121,7 @@ func (v view) hasOwnUse(n need, other string) bool {
 func (v view) absentPods(n need, before *Object) (Finding, []string) {
 	found := Finding{message: "the selector matches no pod"}
 	if before != nil {
-		found.message = "with this change the selector matches no pod; it matched those of the " + describe(before.kind, before.name)
+		found.message = "with this change the selector matches no pod; it matched those of the " + describe(before.kind(), before.name)
 		found.help = "keep their labels, or change the selector too"
 	}
 	for i, label := range n.selector[:min(len(n.selector), mostLabels)] {
@@ -134,7 +134,7 @@ func (v view) absentPods(n need, before *Object) (Finding, []string) {
 				if found.label = key; nearKey == key {
 					found.suggestion = nearValue
 				}
-				found.help = "the pods of the " + describe(workload.kind, workload.name) + " have the label " + nearKey + ": " + nearValue
+				found.help = "the pods of the " + describe(workload.kind(), workload.name) + " have the label " + nearKey + ": " + nearValue
 				return found, []string{value}
 			}
 		}

@@ -39,7 +39,9 @@ type unseenParts struct {
 type lookups struct {
 	byKind  map[kind][]*Object
 	shelves map[kind]*shelf
-	makers  map[word][]*Object
+	// makers has the objects with each word that has been asked for, until it has all.
+	makers       map[word][]*Object
+	hasAllMakers bool
 	// roots has the objects that each root defines, and apart whether two roots share one.
 	roots map[string]map[identity]bool
 	apart map[[2]string]bool
@@ -52,7 +54,7 @@ type identity struct {
 	namespace, name string
 }
 
-func (o *Object) identity() identity { return identity{o.kind, o.namespace, o.name} }
+func (o *Object) identity() identity { return identity{o.kind(), o.namespace, o.name} }
 
 type sight struct {
 	from *Place
@@ -102,9 +104,10 @@ type view struct {
 func (x *Index) viewFrom(o *Object) view {
 	c := x.cluster(o.place.Cluster)
 	if c.lookups == nil {
-		c.lookups = &lookups{byKind: map[kind][]*Object{}, shelves: map[kind]*shelf{}, apart: map[[2]string]bool{}, nearest: map[sight]int{}}
+		c.lookups = &lookups{byKind: map[kind][]*Object{}, shelves: map[kind]*shelf{}, makers: map[word][]*Object{},
+			apart: map[[2]string]bool{}, nearest: map[sight]int{}}
 		for _, o := range c.objects {
-			if c.byKind[o.kind] = append(c.byKind[o.kind], o); o.pods != nil {
+			if c.byKind[o.kind()] = append(c.byKind[o.kind()], o); o.pods != nil {
 				c.byKind[anyPod] = append(c.byKind[anyPod], o)
 			} else if o.makesAny {
 				c.byKind[anyMaker] = append(c.byKind[anyMaker], o)
@@ -172,18 +175,33 @@ func (s *shelf) in(namespace, name string) [3][]*Object {
 	return [3][]*Object{s.objects[slot{every, namespace, name}], s.objects[slot{every, "", name}], s.objects[slot{every, unknown, name}]}
 }
 
+// mostScans is the number of searches through all objects that cost about as much as filing each under all its words.
+const mostScans = 16
+
+// makersOf returns the objects that have a word, or enough of them to be more than mostCandidates.
 func (c *cluster) makersOf(w word) []*Object {
-	if c.makers == nil {
-		c.makers = map[word][]*Object{}
+	makers, isKnown := c.makers[w]
+	switch {
+	case isKnown || c.hasAllMakers:
+	case len(c.makers) < mostScans:
+		for _, o := range c.objects {
+			if len(makers) <= mostCandidates && o.has(w) {
+				makers = append(makers, o)
+			}
+		}
+		c.makers[w] = makers
+	default:
+		clear(c.makers)
 		for _, o := range c.objects {
 			for _, own := range o.words {
-				if len(c.makers[own]) <= mostCandidates {
-					c.makers[own] = append(c.makers[own], o)
+				if known := c.makers[own]; len(known) <= mostCandidates {
+					c.makers[own] = append(known, o)
 				}
 			}
 		}
+		makers, c.hasAllMakers = c.makers[w], true
 	}
-	return c.makers[w]
+	return makers
 }
 
 // meets reports whether the objects of a place are in the same environment.
@@ -228,7 +246,7 @@ func (v view) sees(o *Object) bool {
 	if !v.meets(o.place) {
 		return false
 	}
-	shelf := v.shelf(o.kind)
+	shelf := v.shelf(o.kind())
 	all := shelf.objects[slot{every, o.namespace, o.name}]
 	if len(all) < 2 || o.name == unknown || o.isUncertain {
 		return true

@@ -3,19 +3,19 @@ package reference
 import (
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// A word is the FNV-1a hash of a string, so that the index keeps no text that may be secret.
-type word uint64
+// A word is the FNV-1a hash of a string, so that the index keeps no text that may be secret. A collision can only excuse a name.
+type word uint32
 
-func wordOf(text string) word { return word(14695981039346656037).with(text) }
+func wordOf(text string) word { return word(2166136261).with(text) }
 
 func (w word) with(text string) word {
 	for i := range len(text) {
-		w = (w ^ word(text[i])) * 1099511628211
+		w = (w ^ word(text[i])) * 16777619
 	}
 	return w
 }
@@ -30,68 +30,88 @@ var (
 	claimed = wordOf("claimed ")
 )
 
-// readWords notes the names of what an object may make.
+// wordReader gathers the names of what an object may make.
+type wordReader struct {
+	words    []word
+	makesAny bool
+}
+
+var wordReaders = sync.Pool{New: func() any { return new(wordReader) }}
+
 func (o *Object) readWords(manifest *tree.Value) {
+	r := wordReaders.Get().(*wordReader)
+	defer wordReaders.Put(r)
+	*r = wordReader{words: r.words[:0]}
 	for _, annotation := range manifest.Dig("metadata", "annotations").Fields() {
 		if text := annotation.Value.Text(); len(text) <= longestName && isForController(annotation.Key) {
-			o.addTold(text)
+			r.addTold(text)
 		}
 	}
-	template, isWorkload := podTemplates[o.kind]
-	switch {
-	case isWorkload:
-		o.readWorkload(manifest, dig(manifest, template).Get("spec"))
-	case o.kind == ingress && asksForCertificate(manifest, nil):
-		walk(manifest, "spec.tls.*.secretName", nil, func(name *tree.Value, _ diag.Path) { o.addTold(name.Text()) })
-	case isCustom(o.kind.group) && table[o.kind] == nil: // a route only refers
-		if o.makesAny = o.name == unknown; o.name != "" {
-			o.words = append(o.words, prefix.with(o.name), prefix.with(strings.ToLower(o.kind.name)).with("-").with(o.name))
+	switch k := o.kind(); {
+	case o.pods != nil:
+		r.addPod(dig(manifest, podTemplates[k]).Get("spec"))
+		for _, template := range manifest.Dig("spec", "volumeClaimTemplates").Items() {
+			r.words = append(r.words, claimed.with(template.Dig("metadata", "name").Text()+"-"+o.name+"-"))
+		}
+	case k == ingress && asksForCertificate(manifest, nil):
+		for _, tls := range manifest.Dig("spec", "tls").Items() {
+			r.addTold(tls.Get("secretName").Text())
+		}
+	case isCustom(k.group) && table[k] == nil: // a route only refers
+		if r.makesAny = o.name == unknown; o.name != "" {
+			r.words = append(r.words, prefix.with(o.name), prefix.with(strings.ToLower(k.name)).with("-").with(o.name))
 		}
 		for _, field := range manifest.Fields() {
 			if field.Key != "metadata" && field.Key != "apiVersion" && field.Key != "kind" {
-				o.addHeld(field.Key, field.Value)
+				r.addHeld(field.Key, field.Value)
 			}
 		}
 	}
-	slices.Sort(o.words)
-	o.words = slices.Clone(slices.Compact(o.words))
+	slices.Sort(r.words)
+	o.words, o.makesAny = append([]word(nil), slices.Compact(r.words)...), r.makesAny
 }
 
-func (o *Object) readWorkload(manifest, pod *tree.Value) {
+func (r *wordReader) addPod(spec *tree.Value) {
 	for _, list := range containerLists {
-		for _, container := range pod.Get(list).Items() {
-			for _, steps := range [...]string{"command.*", "args.*", "env.*.value"} {
-				walk(container, steps, nil, func(text *tree.Value, _ diag.Path) { o.addTold(text.Text()) })
+		for _, container := range spec.Get(list).Items() {
+			for _, field := range [...]string{"command", "args"} {
+				for _, argument := range container.Get(field).Items() {
+					r.addTold(argument.Text())
+				}
+			}
+			for _, variable := range container.Get("env").Items() {
+				r.addTold(variable.Get("value").Text())
 			}
 		}
 	}
-	walk(manifest, "spec.volumeClaimTemplates.*.metadata.name", nil, func(name *tree.Value, _ diag.Path) {
-		o.words = append(o.words, claimed.with(name.Text()+"-"+o.name+"-"))
-	})
 }
 
-func (o *Object) addTold(text string) {
+func (r *wordReader) addTold(text string) {
 	for name := range strings.FieldsFuncSeq(text, isOddInKey) {
-		o.words = append(o.words, told.with(name))
+		r.words = append(r.words, told.with(name))
 	}
 }
 
 // addHeld adds each string of a custom resource. One like "shop/site-tls" counts in its parts too.
-func (o *Object) addHeld(key string, value *tree.Value) {
-	switch text := value.Text(); {
-	case value.IsUnknown():
-		o.makesAny = o.makesAny || key == "spec" || key == "name" || strings.HasSuffix(key, "Name") && !strings.HasSuffix(key, "ClassName")
-	case text != "" && len(text) <= longestName:
-		o.words = append(o.words, held.with(text))
-		if before, after, isQualified := strings.Cut(text, "/"); isQualified {
-			o.words = append(o.words, held.with(before), held.with(after))
+func (r *wordReader) addHeld(key string, value *tree.Value) {
+	switch value.Kind() {
+	case tree.Unknown:
+		r.makesAny = r.makesAny || key == "spec" || key == "name" || strings.HasSuffix(key, "Name") && !strings.HasSuffix(key, "ClassName")
+	case tree.String:
+		if text := value.Text(); len(text) <= longestName && !strings.Contains(text, " ") {
+			r.words = append(r.words, held.with(text))
+			if before, after, isQualified := strings.Cut(text, "/"); isQualified && before != "" && !strings.Contains(after, "/") {
+				r.words = append(r.words, held.with(before), held.with(after))
+			}
 		}
-	}
-	for _, item := range value.Items() {
-		o.addHeld(key, item)
-	}
-	for _, field := range value.Fields() {
-		o.addHeld(field.Key, field.Value)
+	case tree.List:
+		for _, item := range value.Items() {
+			r.addHeld(key, item)
+		}
+	case tree.Object:
+		for _, field := range value.Fields() {
+			r.addHeld(field.Key, field.Value)
+		}
 	}
 }
 
@@ -103,8 +123,8 @@ func (o *Object) has(w word) bool {
 // Unseen is a part of a cluster whose objects are not known, such as a chart that is not pulled.
 type Unseen struct {
 	Place *Place
-	// Reach is the one namespace in which it makes objects, and Kind their one kind. Each is empty if it is not known.
-	Reach, Kind string
+	// Reach is the one namespace in which it makes objects, or empty if that is not known.
+	Reach string
 	// Within is the namespace of its deployer, which exists before it does.
 	Within string
 	// Mentions, if set, reports whether a name stands in its text, as it must if it makes that object.
@@ -112,9 +132,6 @@ type Unseen struct {
 }
 
 func (u *Unseen) mayMake(n need, name string) bool {
-	if _, isWorkload := podTemplates[kind{"apps", u.Kind}]; u.Kind != "" && u.Kind != n.to.name && (n.to != anyPod || !isWorkload) {
-		return false
-	}
 	return (n.to != namespace || n.name != u.Within) && (u.Mentions == nil || u.Mentions(name))
 }
 
@@ -137,27 +154,32 @@ func (v view) mayBeMade(n need, names ...string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return v.hasMaker(n, name, func(*Object) bool { return true }) })
+	return slices.ContainsFunc(names, func(name string) bool {
+		return slices.ContainsFunc(linksTo(n.to, name), func(w word) bool { return v.hasMaker(n, w) })
+	})
 }
 
-// hasMaker reports whether an object that passes a test is linked to a name, and can reach the namespace of a need.
-func (v view) hasMaker(n need, name string, test func(*Object) bool) bool {
+// linksTo returns the words by which an object shows that it may make a target of a kind and a name.
+func linksTo(k kind, name string) []word {
 	words := []word{held.with(name)}
 	for i, start := 0, prefix; i < min(len(name), longestName); i++ {
 		start = start.with(name[i : i+1])
 		words = append(words, start)
 	}
-	switch n.to {
+	switch k {
 	case secret, configMap:
 		words = append(words, told.with(name))
 	case claim:
 		words = append(words, claimed.with(strings.TrimRight(name, "0123456789")))
 	}
-	return slices.ContainsFunc(words, func(w word) bool {
-		makers := v.makersOf(w)
-		return len(makers) > mostCandidates || slices.ContainsFunc(makers, func(o *Object) bool {
-			return v.meets(o.place) && test(o) && o.reaches(n)
-		})
+	return words
+}
+
+// hasMaker reports whether an object has a word and one of some others, if any are given, and can reach the namespace of a need.
+func (v view) hasMaker(n need, w word, others ...word) bool {
+	makers := v.makersOf(w)
+	return len(makers) > mostCandidates || slices.ContainsFunc(makers, func(o *Object) bool {
+		return (others == nil || slices.ContainsFunc(others, o.has)) && v.meets(o.place) && o.reaches(n)
 	})
 }
 
@@ -169,14 +191,14 @@ func (o *Object) reaches(n need) bool {
 	case n.to != namespace && (n.namespace == "" || o.namespace == n.namespace || o.has(held.with(n.namespace))):
 		return true
 	}
-	return o.namespace == "" || o.namespace == unknown || isCustom(o.kind.group) && o.place.IsClusterScoped(o.apiVersion, o.kind.name)
+	return o.namespace == "" || o.namespace == unknown || isCustom(o.kind().group) && o.isClusterScoped()
 }
 
 // mayBeAdded reports whether something in sight may give a target the key or the port that it lacks.
 func (v view) mayBeAdded(n need, target *Object) bool {
 	if n.to == anyPod { // a custom workload may have more pods
 		_, value, _ := strings.Cut(n.selector[0], "=")
-		return v.hasMaker(n, value, func(o *Object) bool { return o.has(held.with(n.part)) })
+		return v.hasMaker(n, held.with(n.part), linksTo(n.to, value)...)
 	}
-	return (n.to == secret || n.to == configMap) && (target.has(told.with(n.part)) || v.hasMaker(n, n.name, func(o *Object) bool { return o.has(held.with(n.part)) }))
+	return (n.to == secret || n.to == configMap) && (target.has(told.with(n.part)) || v.hasMaker(n, held.with(n.part), linksTo(n.to, n.name)...))
 }

@@ -52,14 +52,14 @@ func (x *Index) needsOf(o *Object) []need {
 	return append(slices.Clip(o.needs), need{to: namespace, name: o.namespace})
 }
 
-// A Lead says which files may bear on a need that is not met: those that have one of Words, and Kind too.
+// A Lead says which files may bear on a need that is not met.
 type Lead struct {
-	// Kind is empty if the target may be of several.
-	Kind  string
-	Words []string
 	// Name is that of the target, or a label's value.
 	Name string
 }
+
+// Words returns the texts of which a file has one, if it has the name or a near miss of it.
+func (l Lead) Words() []string { return halves(l.Name) }
 
 // Leads returns where to look for the targets that an object does not find in the index.
 func (x *Index) Leads(o *Object) (leads []Lead) {
@@ -68,13 +68,10 @@ func (x *Index) Leads(o *Object) (leads []Lead) {
 		if _, isMet := v.find(n); isMet {
 			continue
 		}
-		lead := Lead{Kind: n.to.name, Name: object.StableName(n.to.name, n.name)}
+		lead := Lead{object.StableName(n.to.name, n.name)}
 		if n.to == anyPod {
-			lead = Lead{Name: slices.MaxFunc(valuesOf(n.selector), func(a, b string) int { return len(a) - len(b) })}
-		} else if n.part != "" {
-			lead.Kind = "" // a custom resource may add the key
+			lead.Name = slices.MaxFunc(valuesOf(n.selector), func(a, b string) int { return len(a) - len(b) })
 		}
-		lead.Words = halves(lead.Name)
 		leads = append(leads, lead)
 	}
 	return leads
@@ -130,7 +127,7 @@ func (v view) surely(n need, targets []*Object) *Object {
 		return nil
 	}
 	return slices.MinFunc(targets, func(a, b *Object) int {
-		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind.name, b.kind.name), slices.Compare(a.parts.names, b.parts.names))
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind().name, b.kind().name), slices.Compare(a.parts.names, b.parts.names))
 	})
 }
 
@@ -151,7 +148,7 @@ func (v view) lacking(n need, targets []*Object) *Finding {
 	switch n.to {
 	case anyPod:
 		found.message = "no pod that the selector matches has a port named " + tree.Quote(n.part)
-		found.help = "give a port of the " + describe(target.kind, target.name) + " that name, or write the port's number here"
+		found.help = "give a port of the " + describe(target.kind(), target.name) + " that name, or write the port's number here"
 	case service:
 		port := n.part
 		if !isNumber(port) {

@@ -51,12 +51,12 @@ func dig(value *tree.Value, steps string) *tree.Value {
 	return value
 }
 
-// known returns a string that a finding may show, or "".
+// known returns a copy of a string that a finding may show, or "".
 func known(value *tree.Value) string {
 	if value.IsSensitive() {
 		return ""
 	}
-	return value.Text()
+	return strings.Clone(value.Text())
 }
 
 // partOf returns a key or a port as text, or "".
@@ -75,7 +75,7 @@ func isOptional(holder *tree.Value) bool {
 
 // eachNeed visits the needs of a manifest, always in the same order.
 func (o *Object) eachNeed(manifest *tree.Value, visit func(need, site)) {
-	rows := table[o.kind]
+	rows := table[o.kind()]
 	if rows == nil {
 		return
 	}
@@ -88,7 +88,7 @@ func (o *Object) eachNeed(manifest *tree.Value, visit func(need, site)) {
 			}
 		})
 	}
-	if template, isWorkload := podTemplates[o.kind]; isWorkload && o.namespace != unknown {
+	if template, isWorkload := podTemplates[o.kind()]; isWorkload && o.namespace != unknown {
 		walk(manifest, joined(template, "spec"), buffer, func(spec *tree.Value, path diag.Path) { o.eachSubPath(spec, path, visit) })
 	}
 }
@@ -133,6 +133,9 @@ func (r *row) visit(n need, holder *tree.Value, path diag.Path, visit func(need,
 
 // eachSubPath visits the keys that containers mount one by one. For a key that is not there, they get an empty folder.
 func (o *Object) eachSubPath(spec *tree.Value, path diag.Path, visit func(need, site)) {
+	if spec.Get("volumes") == nil {
+		return
+	}
 	volumes := map[string]need{}
 	for _, volume := range spec.Get("volumes").Items() {
 		holder, n := volume.Get("configMap"), need{to: configMap, namespace: o.namespace, name: known(volume.Dig("configMap", "name"))}
@@ -180,9 +183,11 @@ func MissingPorts(manifest *tree.Value) (found diag.List) {
 		walk(manifest, joined(template, "spec."+list+".*"), buffer, func(container *tree.Value, path diag.Path) {
 			for _, steps := range namedPorts {
 				walk(container, steps, path, func(port *tree.Value, path diag.Path) {
-					var declared parts
-					declared.addEach(container, "ports", "name")
-					if name := known(port); !isNumber(name) && !declared.mayHave(name) {
+					name, declared := known(port), parts{}
+					if isNumber(name) {
+						return
+					}
+					if declared.addEach(container, "ports", "name"); !declared.mayHave(name) {
 						found = append(found, diag.Diagnostic{Severity: diag.Warning, Code: diag.CodeReference, Path: slices.Clone(path),
 							Position: port.Pos().Position(), Message: "the container has no port named " + tree.Quote(name),
 							Suggestion: declared.closest(name), Help: "give one of its ports that name, or write the port's number here"})

@@ -12,8 +12,10 @@ package reference
 import (
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/morphcheck/morphcheck/internal/kinds"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/suggest"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -35,15 +37,11 @@ type Place struct {
 
 // Object is what matching needs of a manifest.
 type Object struct {
-	place      *Place
-	kind       kind
-	apiVersion string
+	place    *Place
+	typeMeta unique.Handle[typeMeta]
 	// namespace is empty if the manifest has none, so that it may land in any.
 	namespace, name string
-	needs           []need
-	parts           parts
-	// pods is nil unless it is a workload.
-	pods *pods
+	*details
 	// words are the hashes of the names of what it may make.
 	words []word
 	// isUncertain is set if it may not exist as it is written, and isCopied if it may exist in other namespaces too.
@@ -51,6 +49,27 @@ type Object struct {
 	// makesAny is set if it may make an object whose name is not known.
 	makesAny bool
 }
+
+type typeMeta struct {
+	kind       kind
+	apiVersion string
+}
+
+func (o *Object) kind() kind { return o.typeMeta.Value().kind }
+
+func (o *Object) isClusterScoped() bool {
+	return o.place.IsClusterScoped(o.typeMeta.Value().apiVersion, o.kind().name)
+}
+
+// details stand apart, since most objects have none and can share noDetails.
+type details struct {
+	needs []need
+	parts parts
+	// pods is nil unless it is a workload.
+	pods *pods
+}
+
+var noDetails = new(details)
 
 // Traits are what a manifest does not say of itself.
 type Traits struct {
@@ -62,22 +81,27 @@ type Traits struct {
 	MakesNothing bool
 }
 
-// Read returns what matching needs of a manifest, or nil if that is nothing. It keeps no part of the manifest but some names.
+// Read returns what matching needs of a manifest, or nil if that is nothing. It copies the
+// names that it keeps, since a manifest's strings may be slices of its whole text.
 func Read(manifest *tree.Value, place *Place, traits Traits) *Object {
 	metadata := manifest.Get("metadata")
-	o := &Object{place: place, kind: kindOf(manifest), apiVersion: manifest.Get("apiVersion").Text(),
-		namespace: nameIn(metadata, "namespace"), name: nameIn(metadata, "name"), isUncertain: traits.IsUncertain}
-	if o.kind.name == "" {
+	k := kindOf(manifest)
+	if k.name == "" {
 		return nil
 	}
-	if o.kind.isClusterScoped() || o.kind.name == "ClusterRoleBinding" {
+	o := &Object{place: place, typeMeta: unique.Make(typeMeta{k, manifest.Get("apiVersion").Text()}), details: noDetails,
+		namespace: nameIn(metadata, "namespace"), name: nameIn(metadata, "name"), isUncertain: traits.IsUncertain}
+	if k.isClusterScoped() || k.name == "ClusterRoleBinding" {
 		o.namespace = ""
 	}
-	if !o.isUncertain {
-		o.eachNeed(manifest, func(n need, _ site) { o.needs = append(o.needs, n) })
+	if hasKeys := k == configMap || k == secret; hasKeys || k == gateway || table[k] != nil {
+		o.details = new(details)
+		if !o.isUncertain {
+			o.eachNeed(manifest, func(n need, _ site) { o.needs = append(o.needs, n) })
+		}
+		o.readParts(manifest)
+		o.parts.isOpen = o.parts.isOpen || o.isUncertain || traits.IsSeed && hasKeys
 	}
-	o.readParts(manifest)
-	o.parts.isOpen = o.parts.isOpen || o.isUncertain || traits.IsSeed && (o.kind == configMap || o.kind == secret)
 	if !traits.MakesNothing {
 		o.readWords(manifest)
 	}
@@ -86,6 +110,9 @@ func Read(manifest *tree.Value, place *Place, traits Traits) *Object {
 
 // HasNeeds reports whether the object refers to any other, its Namespace aside.
 func (o *Object) HasNeeds() bool { return o != nil && len(o.needs) > 0 }
+
+// Name returns the object's kind and name, with no group or namespace.
+func (o *Object) Name() object.ID { return object.ID{Kind: o.kind().name, Name: o.name} }
 
 func kindOf(manifest *tree.Value) kind {
 	group, _ := kinds.SplitAPIVersion(manifest.Get("apiVersion").Text())
@@ -98,7 +125,7 @@ func nameIn(mapping *tree.Value, field string) string {
 	if value.IsUnknown() || value.IsSensitive() || value == nil && (mapping.IsUnknown() || mapping.IsOpen()) {
 		return unknown
 	}
-	return value.Text()
+	return strings.Clone(value.Text())
 }
 
 // parts are the keys, the ports or the listeners of an object.
@@ -137,7 +164,7 @@ func (p *parts) addEach(holder *tree.Value, list string, fields ...string) {
 
 func (o *Object) readParts(manifest *tree.Value) {
 	spec := manifest.Get("spec")
-	switch o.kind {
+	switch o.kind() {
 	case configMap, secret:
 		o.readKeys(manifest)
 	case service:
@@ -146,7 +173,7 @@ func (o *Object) readParts(manifest *tree.Value) {
 	case gateway:
 		o.parts.addEach(spec, "listeners", "name")
 	}
-	if template, isWorkload := podTemplates[o.kind]; isWorkload {
+	if template, isWorkload := podTemplates[o.kind()]; isWorkload {
 		o.readPods(manifest, template)
 	}
 }
@@ -158,7 +185,7 @@ func (o *Object) readKeys(manifest *tree.Value) {
 		for _, key := range keys.Fields() {
 			// A slip can make a Secret's value into a key, as in {password:hunter2}. No valid key looks like that.
 			if !keys.HasSensitiveKeys() && !strings.ContainsFunc(key.Key, isOddInKey) {
-				o.parts.names = append(o.parts.names, key.Key)
+				o.parts.names = append(o.parts.names, strings.Clone(key.Key))
 			}
 		}
 	}
@@ -166,7 +193,7 @@ func (o *Object) readKeys(manifest *tree.Value) {
 	isMarked := hasAnnotation(manifest, isForController)
 	isFilled := isInjected(manifest) || manifest.Get("type").IsUnknown() || manifest.Get("type").Text() == "kubernetes.io/service-account-token"
 	// An empty Secret is there for a program to fill, and so is an empty ConfigMap that speaks to one.
-	isBlank := len(o.parts.names) == 0 && (o.kind == secret || isMarked)
+	isBlank := len(o.parts.names) == 0 && (o.kind() == secret || isMarked)
 	o.parts.isOpen, o.isCopied = o.parts.isOpen || manifest.IsOpen() || isFilled || isBlank, isMarked
 }
 
@@ -203,7 +230,7 @@ func (o *Object) readPods(manifest *tree.Value, path string) {
 	o.pods = &pods{isOpen: isVague(labels) || labels == nil && manifest.HasUnknown()}
 	for _, label := range labels.Fields() {
 		if label.Value.Kind() != tree.String || label.Value.IsSensitive() || labels.HasSensitiveKeys() {
-			o.pods.unknownKeys = append(o.pods.unknownKeys, label.Key)
+			o.pods.unknownKeys = append(o.pods.unknownKeys, strings.Clone(label.Key))
 		} else {
 			o.pods.labels = append(o.pods.labels, label.Key+"="+label.Value.Text())
 		}

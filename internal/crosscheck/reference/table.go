@@ -161,14 +161,13 @@ func only(usual kind) func(*tree.Value) kind {
 // scaledKind reads an autoscaler's target, whose apiVersion may be left out for a built-in workload.
 func scaledKind(holder *tree.Value) kind {
 	group, _ := kinds.SplitAPIVersion(holder.Get("apiVersion").Text())
-	written := kind{group, holder.Get("kind").Text()}
-	if inApps := (kind{"apps", written.name}); podTemplates[inApps] != "" && !isCustom(group) {
-		return inApps
-	}
-	if holder.Get("apiVersion").Text() == "" {
+	written := kind{group, known(holder.Get("kind"))}
+	if podTemplates[kind{"apps", written.name}] != "" && !isCustom(group) {
+		group = "apps"
+	} else if holder.Get("apiVersion").Text() == "" {
 		return kind{}
 	}
-	return written
+	return kind{strings.Clone(group), written.name}
 }
 
 func isExternalName(_, spec *tree.Value) bool {
