@@ -16,8 +16,8 @@ import (
 const (
 	// garbageRoom is how much garbage may gather between collections, at the least.
 	garbageRoom = 96 << 20
-	// runtimeRoom is for what the runtime holds beside the heap.
-	runtimeRoom = 32 << 20
+	// runtimeRoom is for a share of what the runtime holds beside the heap.
+	runtimeRoom = 8 << 20
 	// leastPercent is the share of a large live heap that may gather on top of it.
 	leastPercent = 40
 	// softLimit keeps garbage from taking the largest allowed input past 2 GiB.
@@ -42,7 +42,7 @@ func allowGarbage(live uint64) {
 	debug.SetGCPercent(max(leastPercent, int(100*garbageRoom/max(live, smallestHeap))))
 	// The cleanup below may run long after a collection, and until then the percent is that of a far smaller heap.
 	if setsLimit {
-		debug.SetMemoryLimit(int64(min(softLimit, 2*live+garbageRoom+runtimeRoom)))
+		debug.SetMemoryLimit(int64(min(softLimit, live+max(garbageRoom, live/2)+runtimeRoom)))
 	}
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
