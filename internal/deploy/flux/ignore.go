@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -19,9 +20,16 @@ const (
 		.drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml .goreleaser.yml .goreleaser.yaml .sops.yaml .flux.yaml`
 )
 
+var (
+	gitPatterns     = sync.OnceValue(func() []pattern { return parsePatterns("", strings.Fields(gitFiles)) })
+	defaultPatterns = sync.OnceValue(func() []pattern { return parsePatterns("", strings.Fields(gitFiles+" "+defaultFiles)) })
+)
+
 // A pattern is one line in gitignore's syntax, as a glob from the root of the source.
 type pattern struct {
-	glob                  string
+	glob string
+	// literal is a text that each match holds, which rules out most paths at less cost.
+	literal               string
 	isNegated, onlyFolder bool
 }
 
@@ -37,6 +45,8 @@ func parsePatterns(folder string, lines []string) (patterns []pattern) {
 			line = "**/" + line
 		}
 		p.glob = strings.TrimPrefix(path.Join(folder, line), "/")
+		p.literal = path.Base(p.glob)
+		p.literal = p.literal[strings.LastIndexAny(p.literal, `*?]}\`)+1:]
 		patterns = append(patterns, p)
 	}
 	return patterns
@@ -44,6 +54,9 @@ func parsePatterns(folder string, lines []string) (patterns []pattern) {
 
 // matches reports whether the pattern takes a file, or a folder above it.
 func (p pattern) matches(relative string) bool {
+	if !strings.Contains(relative, p.literal) {
+		return false
+	}
 	if p.onlyFolder {
 		relative = path.Dir(relative)
 	}
@@ -65,9 +78,9 @@ type ignore struct {
 
 // newIgnore takes a source's spec.ignore, which replaces the defaults.
 func newIgnore(files deploy.Source, own *tree.Value) *ignore {
-	i := &ignore{files: files, before: parsePatterns("", strings.Fields(gitFiles)), byFolder: map[string][]pattern{}}
+	i := &ignore{files: files, before: gitPatterns(), byFolder: map[string][]pattern{}}
 	if i.after = parsePatterns("", strings.Split(own.Text(), "\n")); own.IsNull() {
-		i.before = append(i.before, parsePatterns("", strings.Fields(defaultFiles))...)
+		i.before = defaultPatterns()
 	}
 	return i
 }

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -180,7 +181,11 @@ func (r *root) kustomize(files buildFS) (resources []built, err error) {
 		return nil, err
 	}
 	for _, resource := range output.Resources() {
-		text, err := resource.MarshalJSON()
+		var fields map[string]any
+		if err := resource.YNode().Decode(&fields); err != nil { // its own MarshalJSON would print and parse it first
+			return nil, err
+		}
+		text, err := json.Marshal(fields)
 		if err != nil {
 			return nil, err
 		}

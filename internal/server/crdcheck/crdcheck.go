@@ -40,13 +40,22 @@ func (m *Memo) Check(c *findings.Collector, crd, stored *tree.Value, minor int) 
 		c.Errorf(diag.CodeValue, "is nested deeper than the limit of %d levels for a CRD", maxSchemaDepth).Below(diag.Key("spec"))
 		return
 	}
-	key := keyOf(crd, stored, minor)
-	if _, isAccepted := m.accepted.Load(key); !isAccepted && accepts(c, crd, stored, minor) && !crd.HasUnknown() {
-		m.accepted.Store(key, true)
+	// An update that leaves the spec alone passes if a create does, and the check of its base needs that answer too.
+	if stored == nil || !tree.Equal(crd.Get("spec"), stored.Get("spec")) || !m.accepts(findings.New(crd), crd, nil, minor) {
+		m.accepts(c, crd, stored, minor)
 	}
 	if !c.HasErrors() {
 		warn(c, crd, stored, minor)
 	}
+}
+
+func (m *Memo) accepts(c *findings.Collector, crd, stored *tree.Value, minor int) bool {
+	key := keyOf(crd, stored, minor)
+	_, isAccepted := m.accepted.Load(key)
+	if isAccepted = isAccepted || accepts(c, crd, stored, minor); isAccepted && !crd.HasUnknown() {
+		m.accepted.Store(key, true)
+	}
+	return isAccepted
 }
 
 // accepts runs the server's validation, and reports what that refuses.
