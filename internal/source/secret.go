@@ -86,6 +86,9 @@ func concealEmbedded(value *tree.Value) *tree.Value {
 		if isEmbeddedSecret(value) {
 			return concealSecret(value)
 		}
+		if patch := value.Get("patch"); patch != nil && value.Dig("target", "kind").Text() == "Secret" {
+			return value.With("patch", patch.AsSensitive())
+		}
 		return value.MapFields(func(field tree.Field) *tree.Value { return concealEmbedded(field.Value) })
 	}
 	return value
