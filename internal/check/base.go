@@ -83,7 +83,7 @@ func (r *Run) readBase(ctx context.Context, paths []string) (_ *base, err error)
 		if b.older, err = r.read(ctx, reading{paths: paths, options: options, isInstalled: always}); err != nil {
 			return nil, fmt.Errorf("--base-ref: %w", err)
 		}
-		made.Older, made.Search, made.Elsewhere = b.older.members, b.older.search, b.older.elsewhere
+		made.Older, made.Search, made.Elsewhere = b.older.members, b.older.search, func() []*cluster.Member { return b.older.elsewhere(r.side) }
 	}
 	made.Prepare = func(member *cluster.Member, value *tree.Value) *tree.Value {
 		if given := sides[member]; given != nil {
@@ -109,16 +109,41 @@ func (r *Run) readBase(ctx context.Context, paths []string) (_ *base, err error)
 	return b, nil
 }
 
-// elsewhere returns the members that no checked file goes into. It leaves out charts, whose objects do not move by themselves.
-func (s *side) elsewhere() []*cluster.Member {
+// elsewhere returns the members that no checked file goes into. Charts are costly to render, so it
+// returns only those of a deployer that has the name of one in the checked paths of today.
+func (s *side) elsewhere(today *side) []*cluster.Member {
 	if s.isWhole {
 		return nil
 	}
-	return slices.Concat(s.outside(), s.deployedWhere(func(part *deploy.Part) bool { return !part.IsChart }))
+	isChecked := map[string]bool{}
+	for _, member := range today.members {
+		if member.Deployer != nil {
+			isChecked[member.Deployer.ID.Name] = true
+		}
+	}
+	return slices.Concat(s.outside(), s.deployedWhere(func(part *deploy.Part) bool {
+		return !part.IsChart || part.Deployer != nil && isChecked[part.Deployer.ID.Name]
+	}))
 }
 
 func (b *base) isInstalled(name string, deployer object.ID) bool {
-	return b != nil && (b.installed[installation{name, deployer}] || b.installed[installation{"", deployer}])
+	if b == nil {
+		return false
+	}
+	return b.installed[installation{name, deployer}] || b.installed[installation{"", deployer}] || b.older.deploysElsewhere(name, deployer)
+}
+
+// deploysElsewhere reports whether a cluster has a deployer's chart from outside the checked paths. It accepts nil.
+func (s *side) deploysElsewhere(name string, deployer object.ID) bool {
+	if s == nil || s.isWhole || !s.repository.Has(func(o *deploy.Object) bool { return o.ID.Kind == deployer.Kind && o.ID.Name == deployer.Name }) {
+		return false
+	}
+	find, _ := s.searches.LoadOrStore(deployer, sync.OnceValue(func() []*cluster.Member {
+		return s.deployedWhere(func(part *deploy.Part) bool {
+			return part.IsChart && part.Deployer != nil && part.Deployer.ID == deployer
+		})
+	}))
+	return slices.ContainsFunc(find.(func() []*cluster.Member)(), func(member *cluster.Member) bool { return member.Cluster == name })
 }
 
 func (b *base) objects() *cluster.Base {
@@ -171,7 +196,7 @@ func (r *Run) stillHas() func(*cluster.Held) bool {
 			return places
 		})
 	}
-	inScope, outside := list(func() []*cluster.Member { return r.side.members }), list(func() []*cluster.Member { return r.side.elsewhere() })
+	inScope, outside := list(func() []*cluster.Member { return r.side.members }), list(func() []*cluster.Member { return r.side.elsewhere(r.side) })
 	return func(held *cluster.Held) bool {
 		was := placeOf(held.Member, held.Value)
 		return inScope()[was] || outside()[was]

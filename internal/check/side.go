@@ -43,7 +43,7 @@ type side struct {
 	usesVariables bool
 
 	rest     rest
-	searches sync.Map // words to func() []*cluster.Member
+	searches sync.Map // words or a deployer to func() []*cluster.Member
 	// revises is set on the side of [Run.Revised], and lastLeads is what such a side has last asked this one.
 	revises   *revised
 	lastLeads atomic.Pointer[leadSearch]
@@ -101,8 +101,12 @@ func (r *Run) read(ctx context.Context, how reading) (_ *side, err error) {
 // mayHoldValues reports whether the paths have a chart's file, or one that a release elsewhere may take its values from.
 func (s *side) mayHoldValues() bool {
 	charts := helm.NewFinder(s.workspace.FS)
-	return s.repository.Has(func(o *deploy.Object) bool { return o.ID.Kind == "HelmRelease" }) && slices.ContainsFunc(s.files.Sorted(), func(file *render.File) bool {
-		return charts.IsInChart(file.Path) || !new(plain.Renderer).Unit(file).Mentions("apiVersion")
+	hasRelease := s.repository.Has(func(o *deploy.Object) bool { return o.ID.Kind == "HelmRelease" })
+	takesValues := s.repository.Has(func(o *deploy.Object) bool { return o.Spec().Get("valuesFrom") != nil })
+	return hasRelease && slices.ContainsFunc(s.files.Sorted(), func(file *render.File) bool {
+		mentions := new(plain.Renderer).Unit(file).Mentions
+		return charts.IsInChart(file.Path) || !mentions("apiVersion") ||
+			takesValues && slices.ContainsFunc([]string{"ConfigMap", "Secret", "configMapGenerator", "secretGenerator"}, mentions)
 	})
 }
 

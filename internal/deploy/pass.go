@@ -20,6 +20,10 @@ const (
 	mostPasses    = 12
 	mostDeployers = 10_000
 	deepestChain  = 32
+	// A file that deploys renamed copies of its own deployers can multiply them at each level. An app
+	// of apps may use one chart for a few levels, so only the deployers below those are counted.
+	freeRecursions = 3
+	mostRecursive  = 100
 )
 
 // pass is one walk from the seeds of a site through all its deployers.
@@ -42,9 +46,17 @@ type pass struct {
 	deployed   map[diag.Position]*Object
 	used       map[string]bool
 	isFollowed map[followKey]bool
+	sentAgain  []repetition
+	// recursive numbers the deployers that are more than freeRecursions below one of their own file.
+	recursive map[*Object]int
+	// isLocal is that of the repository, for the deployers that only rendering brings out.
+	isLocal map[string]bool
 	// isWhole is set once the charts have been rendered too.
 	isWhole bool
 }
+
+// A repetition is a deployer in the output of a chain that the deployer itself has started.
+type repetition struct{ again, first *Object }
 
 type objectKey struct{ destination, group, kind, name string }
 
@@ -63,7 +75,8 @@ func (r *Repository) settle(s *site, interest Interest, seeds []*Part) *pass {
 	var previous *pass
 	for count := 1; ; count++ {
 		p := &pass{repository: r, site: s, interest: interest, previous: previous, words: words, isRendered: map[*Part]bool{},
-			objects: map[objectKey][]*Object{}, deployed: map[diag.Position]*Object{}, used: map[string]bool{}, isFollowed: map[followKey]bool{}}
+			objects: map[objectKey][]*Object{}, deployed: map[diag.Position]*Object{}, used: map[string]bool{}, isFollowed: map[followKey]bool{},
+			recursive: map[*Object]int{}, isLocal: map[string]bool{}}
 		p.run(seeds, count < mostPasses/2 && (previous == nil || !previous.isWhole))
 		if words = p.withSought(); count == mostPasses || p.isWhole && len(words) == len(p.words) && p.isSettled() || r.ctx.Err() != nil {
 			p.review()
@@ -130,6 +143,10 @@ func (p *pass) render(parts []*Part) (deployers []*Object) {
 			if _, role := p.repository.roleOf(o.ID); role >= Release {
 				if o = p.asDeployed(o); p.isNew(o) {
 					deployers = append(deployers, o)
+					p.repository.markLocal(o, p.isLocal)
+					if recursions(o) > freeRecursions {
+						p.recursive[o] = len(p.recursive) + 1
+					}
 				}
 			}
 		}
@@ -164,6 +181,7 @@ func (p *pass) asDeployed(o *Object) *Object {
 func (p *pass) isNew(o *Object) bool {
 	for above := o.Parent(); above != nil; above = above.Parent() {
 		if above.Part.Destination == o.Part.Destination && (above.ID == o.ID || above.Part.isSeed && above.Resource.Pos.Position() == o.Resource.Pos.Position()) {
+			p.sentAgain = append(p.sentAgain, repetition{o, above})
 			return false
 		}
 	}
@@ -176,6 +194,16 @@ func (p *pass) isNew(o *Object) bool {
 	return isNew
 }
 
+// recursions counts the deployers above one that are written in the same file.
+func recursions(o *Object) (count int) {
+	for above := o.Parent(); above != nil; above = above.Parent() {
+		if above.Resource.Pos.Position().File == o.Resource.Pos.Position().File {
+			count++
+		}
+	}
+	return count
+}
+
 func (p *pass) follow(deployer *Object) *Step {
 	step := &Step{Object: deployer, pass: p, isInScope: deployer.IsInScope}
 	step.tool, _ = p.repository.roleOf(deployer.ID)
@@ -186,6 +214,8 @@ func (p *pass) follow(deployer *Object) *Step {
 	switch {
 	case depth > deepestChain:
 		step.Refuse(deployer.Value, fmt.Sprintf("deployers deploy each other deeper than the limit of %d levels", deepestChain))
+	case p.recursive[deployer] > mostRecursive:
+		step.Refuse(deployer.Value, fmt.Sprintf("the deployers of this file deploy more than the limit of %d copies of themselves", mostRecursive))
 	case len(p.isFollowed) > mostDeployers:
 		step.Refuse(deployer.Value, fmt.Sprintf("the cluster has more than the limit of %d deployers", mostDeployers))
 	default:
@@ -263,15 +293,26 @@ func (p *pass) isSettled() bool {
 // withSought adds to the words the names that were not found, if a part that is not rendered has them.
 func (p *pass) withSought() []string {
 	waiting := slices.DeleteFunc(slices.Clone(p.parts), func(part *Part) bool { return p.isRendered[part] || part.IsChart })
+	var covered []*Part
+	if slices.ContainsFunc(p.steps, func(step *Step) bool { return !step.isOfInterest }) {
+		covered = slices.DeleteFunc(slices.Clone(waiting), func(part *Part) bool { return !p.covers(part) })
+	}
 	words, isTried := slices.Clone(p.words), map[string]bool{}
 	for _, step := range p.steps {
 		for _, id := range step.sought {
 			// In the shared cluster, one that has been found may not be the nearest.
 			isMissing := p.find(step.Object, id) == nil || p.site.folder == ""
-			if isMissing && (step.isOfInterest || p.hasRendered(step) || step.lacksSource()) && !isTried[id.Name] && !slices.Contains(words, id.Name) {
-				if isTried[id.Name] = true; slices.ContainsFunc(waiting, func(part *Part) bool { return part.Mentions(id.Name) && part.Mentions(id.Kind[1:]) }) {
-					words = append(words, id.Name)
-				}
+			if !isMissing || isTried[id.Name] || slices.Contains(words, id.Name) {
+				continue
+			}
+			// A deployer that is of no interest becomes so if the check is asked about its input.
+			holders := covered
+			if step.isOfInterest || p.hasRendered(step) || step.lacksSource() {
+				holders, isTried[id.Name] = waiting, true
+			}
+			// The kind lacks its first letter, so that a configMapGenerator has it too.
+			if slices.ContainsFunc(holders, func(part *Part) bool { return part.Mentions(id.Name) && part.Mentions(id.Kind[1:]) }) {
+				words = append(words, id.Name)
 			}
 		}
 	}

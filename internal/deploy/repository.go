@@ -61,14 +61,19 @@ func NewRepository(ctx context.Context, options Options) *Repository {
 		r.written = slices.Concat(eachText(r, r.objectsIn)...)
 	}
 	for _, deployer := range r.written {
-		if tool, role := r.roleOf(deployer.ID); role >= Release {
-			for key, paths := range tool.SourcePaths(deployer) {
-				r.isLocal[key] = r.isLocal[key] || slices.ContainsFunc(paths, r.hasPath)
-			}
-		}
+		r.markLocal(deployer, r.isLocal)
 	}
 	r.customAPIs, r.sites = sync.OnceValue(r.findCustomAPIs), sync.OnceValue(r.findSites)
 	return r
+}
+
+// markLocal sets the key of each source in which a deployer reads a path that exists here.
+func (r *Repository) markLocal(deployer *Object, isLocal map[string]bool) {
+	if tool, role := r.roleOf(deployer.ID); role >= Release {
+		for key, paths := range tool.SourcePaths(deployer) {
+			isLocal[key] = isLocal[key] || slices.ContainsFunc(paths, r.hasPath)
+		}
+	}
 }
 
 // hasPath reports whether a deployer's path exists here. The root itself shows nothing, since every repository has one.
@@ -149,7 +154,7 @@ func (r *Repository) objectOf(resource *render.Resource, part *Part) *Object {
 
 // isLookedUp reports whether deployers read a built-in kind: for variables and values, or for their own version.
 func isLookedUp(group, kind string) bool {
-	return group == "" && (kind == "ConfigMap" || kind == "Secret") || group == "apps" && kind == "Deployment"
+	return group == "" && (kind == "ConfigMap" || kind == "Secret" || kind == "Namespace") || group == "apps" && kind == "Deployment"
 }
 
 func (r *Repository) roleOf(id object.ID) (Tool, Role) {

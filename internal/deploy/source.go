@@ -54,7 +54,7 @@ func (s *Step) IsThisRepository(address, key string, paths ...string) bool {
 		return slices.ContainsFunc(remotes, func(remote string) bool { return RepositoryKey(remote) == RepositoryKey(address) })
 	}
 	r := s.pass.repository
-	if r.isLocal[key] || slices.ContainsFunc(paths, r.hasPath) {
+	if r.isLocal[key] || s.pass.isLocal[key] || slices.ContainsFunc(paths, r.hasPath) {
 		return true
 	}
 	for _, isLocal := range r.isLocal {
@@ -74,7 +74,7 @@ func (s *Step) IsOtherRevision(revision, key string, paths ...string) bool {
 		return false
 	}
 	local := s.Local()
-	return !s.pass.repository.isLocal[key] && !slices.ContainsFunc(paths, func(path string) bool {
+	return !s.pass.repository.isLocal[key] && !s.pass.isLocal[key] && !slices.ContainsFunc(paths, func(path string) bool {
 		return s.HasPath(path) || local.similar(filepath.Join(local.Root, path), path) != ""
 	})
 }

@@ -70,6 +70,20 @@ func (s *Step) LacksParent() bool {
 	}
 }
 
+// Cycle returns the deployers that have led to this one, up to the one that this one deploys again, and this one
+// first. It returns nil if there is no such cycle, or if the deployer just deploys itself. Only Review may call it.
+func (s *Step) Cycle() (members []*Object) {
+	for _, repeated := range s.pass.sentAgain {
+		if repeated.again.Parent() == s.Object && repeated.first != s.Object {
+			for member := s.Object; member != repeated.first; member = member.Parent() {
+				members = append(members, member)
+			}
+			return append(members, repeated.first)
+		}
+	}
+	return nil
+}
+
 // Has reports whether any deployer or source of the repository, as it is written, passes a test.
 func (s *Step) Has(test func(*Object) bool) bool { return s.pass.repository.Has(test) }
 
@@ -92,7 +106,13 @@ func (s *Step) Find(id object.ID) *Object {
 	return found
 }
 
-// Peek is Find for an object that only says how the deployer behaves. Nothing is rendered to find it.
+// Consult is Find for an object that only says how the deployer behaves, and goes into nothing that it sends.
+func (s *Step) Consult(id object.ID) *Object {
+	s.sought = append(s.sought, id)
+	return s.Peek(id)
+}
+
+// Peek is Consult among what has been rendered anyway.
 func (s *Step) Peek(id object.ID) *Object {
 	if s.answers == nil {
 		s.answers = map[object.ID]*Object{}
@@ -155,8 +175,12 @@ func (s *Step) reportAbsent(mayHold func(namespace string) bool) {
 		if elsewhere != nil && s.LacksParent() {
 			continue
 		}
-		found := s.Refuse(need.at, "the cluster has no "+need.id.String()+", so this is never applied")
-		found.Suggestion = s.NearMiss(need.id)
+		name, suggestion := need.id.String(), s.NearMiss(need.id)
+		if need.at.IsSensitive() {
+			name, suggestion = need.id.Kind+" of this name", ""
+		}
+		found := s.Refuse(need.at, "the cluster has no "+name+", so this is never applied")
+		found.Suggestion = suggestion
 		if other := s.pass.find(s.Object, object.ID{Group: need.id.Group, Kind: need.id.Kind, Name: need.id.Name}); other != nil {
 			found.Help = "there is one in the namespace " + tree.Quote(other.ID.Namespace)
 		}
@@ -166,7 +190,7 @@ func (s *Step) reportAbsent(mayHold func(namespace string) bool) {
 			found.Severity = diag.Warning
 			found.Message += " (unless a part that is not seen makes it)"
 			if need.isSkipped {
-				s.Skip(render.Unknown, need.at, need.reach, "not rendered, since its source "+need.id.String()+" is not in the repository")
+				s.Skip(render.Unknown, need.at, need.reach, "not rendered, since the repository has no "+name)
 			}
 		}
 	}

@@ -90,7 +90,7 @@ type Delivery struct {
 	Namespace      *tree.Value
 	NeedsNamespace bool
 	Recreate       Recreate
-	// Install names the release of a helm_release's object. Terraform deletes and creates it if the base has another name.
+	// Install names the Helm release that the object belongs to. Terraform and Flux uninstall the base's release if it has another name.
 	Install string
 	// MayLackSchema is set if the deployer waits for a kind that is not served yet.
 	MayLackSchema bool

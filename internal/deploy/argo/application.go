@@ -38,6 +38,7 @@ func followApplication(step *deploy.Step) {
 	if namespace := spec.Dig("destination", "namespace"); namespace.Text() != "" {
 		a.namespace = namespace
 	}
+	a.refuseBrokenSpec()
 	var units []*render.Unit
 	for _, source := range a.sources {
 		if unit := a.unitOf(source); unit != nil {
@@ -52,6 +53,20 @@ func followApplication(step *deploy.Step) {
 		created, metadata := deploy.Namespace(a.namespace), spec.Dig("syncPolicy", "managedNamespaceMetadata")
 		created.Value, created.IsImplied = deploy.WithMetadata(created.Value, metadata), metadata.Len() == 0
 		step.Generate(created).Destination = a.destination()
+	}
+}
+
+// refuseBrokenSpec reports what the Application's schema allows, but Argo CD does not.
+func (a *application) refuseBrokenSpec() {
+	if a.Resource.CompletedBy != "" || a.Spec().Kind() != tree.Object {
+		return
+	}
+	to := a.Spec().Get("destination")
+	if to.Get("name").Text() != "" && to.Get("server").Text() != "" {
+		a.Refuse(to.Get("name"), "the destination has both a name and a server").Help = "remove one of the two"
+	}
+	if len(a.sources) == 0 && !a.LacksParent() {
+		a.Refuse(a.Spec(), "the Application has no source")
 	}
 }
 
@@ -72,9 +87,9 @@ func (a *application) unitOf(source *tree.Value) *render.Unit {
 	switch {
 	case source.Get("chart").Text() != "":
 		return a.remoteChart(source)
-	case source.Get("path") == nil && source.Get("ref") != nil:
+	case source.Get("path").Text() == "" && source.Get("ref") != nil:
 		return nil
-	case source.Get("path").Text() == "" && source.Get("repoURL").Text() != "" && len(a.sources) == 1 && !strings.HasPrefix(source.Get("repoURL").Text(), "oci://"):
+	case source.Get("path").Text() == "" && source.Get("repoURL").Text() != "" && !strings.HasPrefix(source.Get("repoURL").Text(), "oci://"):
 		a.Refuse(source, "the source has neither a path nor a chart")
 		return nil
 	}
@@ -87,19 +102,35 @@ func (a *application) unitOf(source *tree.Value) *render.Unit {
 		return nil
 	}
 	source = a.withOverrides(source, files, folder)
-	switch blocks := slices.DeleteFunc([]string{"helm", "kustomize", "directory", "plugin"}, func(key string) bool { return source.Get(key).IsNull() }); {
+	hasChart, hasKustomization := files.Workspace.FS.IsFile(filepath.Join(folder, helm.ChartFile)), files.Kustomize.Has(folder)
+	switch blocks := explicitTypes(source); {
 	case len(blocks) > 1:
 		a.Refuse(source.Get(blocks[1]), "the source has both "+blocks[0]+" and "+blocks[1]+", but can be of one type only")
-	case slices.Contains(blocks, "plugin"):
-		a.Skip(render.NotBuilt, source.Get("plugin"), "", "not rendered, since it needs a plugin of Argo CD") // its output may name any namespace
-	case slices.Contains(blocks, "helm"), len(blocks) == 0 && files.Workspace.FS.IsFile(filepath.Join(folder, helm.ChartFile)):
+	case slices.Contains(blocks, "plugin") && !hasChart && !hasKustomization:
+		return a.pluginInput(source, files, folder)
+	case slices.Contains(blocks, "plugin"): // most plugins start by building these, so they are still checked by themselves
+		a.Skip(render.NotBuilt, source.Get("plugin"), "", needsPlugin) // its output may name any namespace
+	case slices.Contains(blocks, "helm"), len(blocks) == 0 && hasChart:
 		return a.localChart(source, files, folder)
-	case slices.Contains(blocks, "kustomize"), len(blocks) == 0 && files.Kustomize.Has(folder):
+	case slices.Contains(blocks, "kustomize"), len(blocks) == 0 && hasKustomization:
 		return a.kustomization(source, files, folder)
 	default:
 		return a.directory(source, files, folder)
 	}
 	return nil
+}
+
+// explicitTypes returns the blocks of a source that say what it is. Argo CD drops a block
+// that sets nothing, such as "directory: {recurse: false}", unless it is the plugin's.
+func explicitTypes(source *tree.Value) []string {
+	return slices.DeleteFunc([]string{"helm", "kustomize", "directory", "plugin"}, func(key string) bool {
+		return source.Get(key).IsNull() || key != "plugin" && setsNothing(source.Get(key))
+	})
+}
+
+func setsNothing(value *tree.Value) bool {
+	hasSetting := slices.ContainsFunc(value.Fields(), func(field tree.Field) bool { return !setsNothing(field.Value) })
+	return !hasSetting && !value.IsTrue() && value.Text() == "" && len(value.Items()) == 0
 }
 
 // withOverrides merges the files .argocd-source.yaml and .argocd-source-NAME.yaml over a source.
@@ -173,20 +204,35 @@ func (a *application) deliver(resources []render.Resource) (kept []render.Resour
 }
 
 func (a *application) delivery(resource *render.Resource) render.Delivery {
-	options := slices.Concat(deploy.SyncOptionsOf(resource.Value), a.options)
+	// Force counts only on the object itself.
+	shared := slices.DeleteFunc(slices.Clone(a.options), func(option string) bool { return strings.HasPrefix(option, "Force=") })
+	options := slices.Concat(deploy.SyncOptionsOf(resource.Value), shared)
 	delivery := options.Deliver(render.Delivery{By: render.ArgoCD, Namespace: a.namespace, NeedsNamespace: resource.CompletedBy == ""})
 	if options.Get("ServerSideApply") == "true" && options.Get("Validate") == "false" {
 		resource.CompletedBy = cmp.Or(resource.CompletedBy, "the object in the cluster, to which Argo CD applies a part,")
 	}
 	if deploy.IsHook(resource.Value) {
-		delivery.Recreate = render.Always
+		if !outlivesSync(resource.Value) {
+			delivery.Recreate = render.Always
+		}
 		return delivery
+	}
+	if options.Get("Replace") != "true" { // only a hook's generateName is made into a name
+		applying := *delivery.Client
+		applying.NeedsName, delivery.Client = true, &applying
 	}
 	isKept := resource.Value.Dig("metadata", "annotations", "helm.sh/resource-policy").Text() == "keep"
 	delivery.IsPruned = Prunes(a.Object, resource.Value)
 	delivery.GoesWithDeployer = !protects(options, "Delete") && !isKept && a.hasFinalizer()
 	delivery.HowToKeep = "annotate it with argocd.argoproj.io/sync-options: Prune=false,Delete=false"
 	return delivery
+}
+
+// outlivesSync reports whether a hook that has succeeded is still there at the next sync, which then updates it.
+func outlivesSync(hook *tree.Value) bool {
+	annotations := hook.Dig("metadata", "annotations")
+	policy := annotations.Get("argocd.argoproj.io/hook-delete-policy").Text() + annotations.Get("helm.sh/hook-delete-policy").Text()
+	return policy == "HookFailed" || policy == "hook-failed"
 }
 
 // Prunes reports whether an Application by itself deletes an object that has left its output.

@@ -43,8 +43,12 @@ func (a *application) localChart(source *tree.Value, files deploy.Source, folder
 func (r *release) unit(at *tree.Value) *render.Unit {
 	settings := r.source.Get("helm")
 	r.app.isChart, r.About = true, r.app.Value
+	name := settings.Get("releaseName")
+	if name.Text() == "" {
+		name = r.app.Value.Dig("metadata", "name")
+	}
 	r.Release.Release = chart.Release{Action: chart.Template, Fallback: at.Pos(),
-		Name: cmp.Or(settings.Get("releaseName"), r.app.Value.Dig("metadata", "name")), Namespace: cmp.Or(settings.Get("namespace"), r.app.namespace),
+		Name: name, Namespace: cmp.Or(settings.Get("namespace"), r.app.namespace),
 		IncludeCRDs: !settings.Get("skipCrds").IsTrue(), SkipSchema: settings.Get("skipSchemaValidation").IsTrue(),
 		KubernetesVersion: settings.Get("kubeVersion").Text(), APIVersions: settings.Get("apiVersions").Strings()}
 	for _, name := range settings.Get("valueFiles").Items() {
@@ -83,6 +87,9 @@ func (r *release) locate(written *tree.Value) (files deploy.Source, folder, name
 	ref, isRef := strings.CutPrefix(first, "$")
 	i := slices.IndexFunc(r.app.sources, func(other *tree.Value) bool { return other.Get("ref").Text() == ref })
 	switch {
+	case isRef && i >= 0 && r.app.sources[i].Get("chart").Text() != "":
+		r.refuse(written, "the source with the ref "+tree.Quote(ref)+" is a chart, from which Argo CD reads no files")
+		return files, "", "", false
 	case isRef && i >= 0:
 		name = r.app.expand(r.source, tree.NewString(rest, written.Pos())).Text()
 		files, isAtHand = open(r.app.Step, r.app.sources[i], r.app.namespace.Text(), name, path.Dir(name))

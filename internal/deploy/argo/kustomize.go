@@ -7,6 +7,7 @@ import (
 
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/deploy"
+	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/render/kustomize"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -19,7 +20,8 @@ func (a *application) kustomization(source *tree.Value, files deploy.Source, fol
 		return nil
 	}
 	edits := source.Get("kustomize")
-	return files.Kustomize.Unit(kustomize.Request{Folder: folder, Code: diag.CodeArgoCD, Edit: func(own *tree.Value) *tree.Value {
+	request := kustomize.Request{Folder: folder, Code: diag.CodeArgoCD, Edit: func(own *tree.Value) *tree.Value {
+		a.refuseOverwriting(own, edits)
 		for _, key := range [...]string{"namePrefix", "nameSuffix", "namespace"} {
 			own = deploy.Setting(own, key, edits, key)
 		}
@@ -39,7 +41,39 @@ func (a *application) kustomization(source *tree.Value, files deploy.Source, fol
 			}
 		}
 		return own
-	}})
+	}}
+	if files.Kustomize.HasCharts(folder) && a.forbidsHelm() {
+		a.Refuse(source.Get("path"), "its kustomization has helmCharts, which this Argo CD does not build").
+			Help = "add --enable-helm to kustomize.buildOptions in the ConfigMap argocd-cm"
+	}
+	return files.Kustomize.Unit(request)
+}
+
+// forbidsHelm reports whether the cluster has Argo CD's settings, and they lack kustomize's flag for charts.
+func (a *application) forbidsHelm() bool {
+	settings := a.Consult(object.ID{Kind: "ConfigMap", Name: "argocd-cm"})
+	if settings == nil || settings.Resource.CompletedBy != "" {
+		return false
+	}
+	return !slices.ContainsFunc(settings.Value.Get("data").Fields(), func(field tree.Field) bool {
+		options := field.Value.Text()
+		return strings.HasPrefix(field.Key, "kustomize.buildOptions") && (strings.Contains(options, "--enable-helm") || render.HasStandIn(options))
+	})
+}
+
+// refuseOverwriting reports the labels and annotations that "kustomize edit add" refuses, since the file has them already.
+func (a *application) refuseOverwriting(own, edits *tree.Value) {
+	for _, key := range [...]string{"commonLabels", "commonAnnotations"} {
+		force := "forceCommon" + strings.TrimPrefix(key, "common")
+		if edits.Get(force).IsTrue() || key == "commonLabels" && edits.Get("labelWithoutSelector").IsTrue() {
+			continue
+		}
+		for _, field := range edits.Get(key).Fields() {
+			if own.Dig(key, field.Key) != nil {
+				a.Refuse(field.Value.At(field.Pos), "the kustomization has "+tree.Quote(field.Key)+" among its "+key+" already").Help = "set " + force + ": true"
+			}
+		}
+	}
 }
 
 // imageOf reads the argument of "kustomize edit set image", such as "old=new:tag" or "name@digest".

@@ -16,7 +16,7 @@ import (
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
 
-// mostApplications bounds what one generator makes, since a matrix multiplies.
+// mostApplications bounds what one set or generator makes, since a matrix multiplies.
 const mostApplications = 2000
 
 // set is one ApplicationSet that is being followed.
@@ -40,9 +40,13 @@ func followSet(step *deploy.Step) {
 			slices.Contains(spec.Get("goTemplateOptions").Strings(), "missingkey=error"))
 	}
 	var made []render.Resource
-	names := map[string]bool{}
+	names, count := map[string]bool{}, 0
 	for _, generator := range spec.Get("generators").Items() {
 		all, _ := s.generate(generator, 0)
+		if count += len(all); count > mostApplications {
+			s.Refuse(generator, fmt.Sprintf("the set makes more than the limit of %d Applications", mostApplications))
+			return
+		}
 		for _, given := range all {
 			application := s.application(generator, given)
 			if application == nil {

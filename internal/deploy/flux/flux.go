@@ -90,8 +90,30 @@ func dependencyID(step *deploy.Step, dependency *tree.Value) object.ID {
 	return id
 }
 
-// Review refuses the deployers that wait for each other.
+// Review refuses the deployers that wait for each other, or deploy each other.
 func (Tool) Review(steps []*deploy.Step) {
+	refuseWaitingCycles(steps)
+	for _, step := range steps {
+		refuseDeployingCycle(step)
+	}
+}
+
+// refuseDeployingCycle spares a cycle through a bootstrap, by which Flux manages itself.
+func refuseDeployingCycle(step *deploy.Step) {
+	var names []string
+	for _, member := range slices.Backward(step.Cycle()) {
+		if member.ID.Kind != "Kustomization" || member.ID.Name == bootstrapName || member.Resource.IsImplied {
+			return
+		}
+		names = append(names, member.ID.Name)
+	}
+	if len(names) > 0 {
+		step.Refuse(step.Spec().Get("path"), "these deploy each other in a cycle, which is past the limit of one Kustomization that deploys itself: "+render.SomeOf(names)).
+			Help = "move the Kustomization " + tree.Quote(names[0]) + " out of this path"
+	}
+}
+
+func refuseWaitingCycles(steps []*deploy.Step) {
 	type key struct {
 		destination string
 		id          object.ID

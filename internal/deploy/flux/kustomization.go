@@ -28,6 +28,15 @@ func followKustomization(step *deploy.Step) {
 	if folder == "" {
 		return
 	}
+	if files.hidesAll(folder) {
+		step.Refuse(spec.Get("path"), "the source leaves out the path "+spec.Get("path").Show()).Help = "add it to .sourceignore with a ! before it"
+		return
+	}
+	for _, component := range spec.Get("components").Items() {
+		if strings.Contains(component.Text(), "://") {
+			step.Refuse(component, "a component of a Kustomization must be a folder of its source").Help = "list a remote one in a kustomization.yaml"
+		}
+	}
 	request := kustomize.Request{Folder: folder, Code: diag.CodeFlux, AsFlux: true, Edit: func(own *tree.Value) *tree.Value { return edited(own, spec, files, folder) }}
 	if !files.Kustomize.Has(folder) {
 		request.Resources = files.resourcesIn(folder)
@@ -43,6 +52,15 @@ func followKustomization(step *deploy.Step) {
 	if slices.ContainsFunc(step.Resource.Sources, func(own string) bool { return slices.Contains(unit.Reads, own) }) || step.Resource.IsImplied {
 		part.Starts = folder
 	}
+}
+
+// hidesAll reports whether a folder has files, but none of them is in the artifact. Then the folder is not either.
+func (s source) hidesAll(folder string) bool {
+	if folder == s.Root || !s.ignore.certainlyHides(filepath.Join(folder, "kustomization.yaml")) {
+		return false
+	}
+	files := s.Files(folder, func(string) bool { return true })
+	return len(files) > 0 && !slices.ContainsFunc(files, func(path string) bool { return !s.ignore.certainlyHides(path) })
 }
 
 // resourcesIn returns what Flux lists in the kustomization that it generates for a folder.
@@ -88,6 +106,27 @@ func withPatches(own, spec *tree.Value) *tree.Value {
 	return own
 }
 
+// hideSecretEdits marks the strings into which kustomize has put a setting that a Secret's variable has filled in.
+func hideSecretEdits(resources []render.Resource, spec *tree.Value) {
+	var secrets []string
+	for _, key := range [...]string{"targetNamespace", "namePrefix", "nameSuffix", "images"} {
+		spec.Get(key).Rewrite(func(part *tree.Value) *tree.Value {
+			if part.IsSensitive() && part.Text() != "" {
+				secrets = append(secrets, part.Text())
+			}
+			return part
+		})
+	}
+	for i := 0; len(secrets) > 0 && i < len(resources); i++ {
+		resources[i].Value = resources[i].Value.Rewrite(func(part *tree.Value) *tree.Value {
+			if slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(part.Text(), secret) }) {
+				return part.AsSensitive()
+			}
+			return part
+		})
+	}
+}
+
 // applier does what kustomize-controller does to the objects of a build.
 type applier struct {
 	step *deploy.Step
@@ -98,6 +137,7 @@ type applier struct {
 
 func (a applier) apply(resources []render.Resource) []render.Resource {
 	owner := ownerLabels(a.step)
+	hideSecretEdits(resources, a.step.Spec())
 	for i := range resources {
 		resource := &resources[i]
 		if resource.Value.Kind() != tree.Object {

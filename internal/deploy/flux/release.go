@@ -33,7 +33,7 @@ func followRelease(step *deploy.Step) {
 	}
 	release := helm.Release{About: step.Value, Client: &helm.ServerSide, RunsTests: spec.Dig("test", "enable").IsTrue(),
 		Release: chart.Release{Name: releaseName(step), Namespace: namespace, IsUpgrade: step.IsUpgrade(), SkipSchema: settings.Get("disableSchemaValidation").IsTrue(),
-			IncludeCRDs: spec.Dig("install", "crds").Text() != "Skip" && !spec.Dig("install", "skipCRDs").IsTrue()}}
+			IncludeCRDs: sendsCRDs(step)}}
 	if serverSide := spec.Dig("install", "serverSideApply"); serverSide.Kind() == tree.Bool && !serverSide.IsTrue() {
 		release.Client, release.Action = &helm.ClientSide, chart.InstallClientSide
 	}
@@ -47,6 +47,12 @@ func followRelease(step *deploy.Step) {
 	addValues(step, &release)
 	part := step.Send(files.Charts.Unit(release).Then(func(resources []render.Resource) []render.Resource { return postRender(step, resources) }), at)
 	part.IsChart, part.Destination = true, destination(step)
+}
+
+// sendsCRDs reports whether the cluster gets the chart's crds/, from the install or from an upgrade.
+func sendsCRDs(step *deploy.Step) bool {
+	install, upgrade := step.Spec().Get("install"), step.Spec().Get("upgrade")
+	return install.Get("crds").Text() != "Skip" && !install.Get("skipCRDs").IsTrue() || step.IsUpgrade() && strings.HasPrefix(upgrade.Get("crds").Text(), "Create")
 }
 
 func releaseName(step *deploy.Step) *tree.Value {
@@ -179,7 +185,8 @@ func addValues(step *deploy.Step, release *helm.Release) {
 			release.Errors = append(release.Errors, render.Failure(diag.CodeFlux, cmp.Or(from.Get("valuesKey"), from).Pos(), "the "+holder.String()+" has no key "+tree.Quote(key)).Found...)
 		case target != "":
 			layer := targetedLayer(target, text, from.Get("literal").IsTrue())
-			if release.Values = append(release.Values, layer); strings.ContainsAny(target, ".[") {
+			release.Values = append(release.Values, layer)
+			if end := strings.IndexAny(target, ".["); end >= 0 && inline.Get(target[:end]) != nil {
 				targeted = append(targeted, layer)
 			}
 		case holder == nil:
@@ -243,12 +250,16 @@ func postRender(step *deploy.Step, resources []render.Resource) []render.Resourc
 	for _, renderer := range spec.Get("postRenderers").Items() {
 		if edits := withPatches(nil, renderer.Get("kustomize")); edits != nil && len(rendered) > 0 {
 			rendered = step.Local().Kustomize.Transform(rendered, edits, diag.CodeFlux)
+			hideSecretEdits(rendered, edits)
 		}
 	}
 	owner := ownerLabels(step)
 	for i := range rendered {
 		if resource := &rendered[i]; resource.Value != nil {
 			resource.Value = deploy.WithMetadata(deploy.WithMetadata(resource.Value, spec.Get("commonMetadata")), owner)
+			if resource.IsPruned {
+				resource.Install = releaseName(step).Text()
+			}
 			resource.IsPruned, resource.GoesWithDeployer = resource.IsPruned && !spec.Get("suspend").IsTrue(), resource.GoesWithDeployer && !spec.Get("suspend").IsTrue()
 		}
 	}

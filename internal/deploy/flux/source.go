@@ -55,9 +55,11 @@ func open(step *deploy.Step, ref reference) (source, bool) {
 	}
 	switch {
 	case defined == nil && step.IsOutline() && ref.id.Kind == "ExternalArtifact":
-	case defined == nil && ref.id.Name == bootstrapName:
-		return withIgnore(step.Local(), true)
-	case defined == nil && (step.NearMiss(ref.id) == "" || step.IsWritten(ref.id)) && step.IsThisRepository("", sourceKey(ref.id), ref.paths...):
+	case defined == nil && isImplicit(step, ref):
+		inAnyNamespace := object.ID{Group: sourceGroup, Kind: ref.id.Kind, Name: ref.id.Name}
+		if !step.LacksParent() && step.Consult(inAnyNamespace) != nil {
+			step.Need(ref.id, ref.at)
+		}
 		return withIgnore(step.Local(), true)
 	case defined == nil:
 		step.Lack(ref.id, ref.at, ref.reach)
@@ -75,6 +77,12 @@ func open(step *deploy.Step, ref reference) (source, bool) {
 		step.Skip(render.NotBuilt, ref.at, ref.reach, "not rendered, since a "+ref.id.Kind+" cannot be pulled")
 	}
 	return source{}, false
+}
+
+// isImplicit reports whether a source that the cluster's manifests lack is taken for this repository.
+func isImplicit(step *deploy.Step, ref reference) bool {
+	isTypo := func() bool { return step.NearMiss(ref.id) != "" && !step.IsWritten(ref.id) }
+	return ref.id.Name == bootstrapName || !isTypo() && step.IsThisRepository("", sourceKey(ref.id), ref.paths...)
 }
 
 // isLocal reports whether a source is this repository.

@@ -1,9 +1,11 @@
 package flux
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -21,8 +23,10 @@ import (
 // has no line breaks, so it can only change the scalar that it lands in. Each scalar is
 // therefore put through the same three steps by itself, and all positions stay.
 
-// largestResult bounds what one string may grow to, since nested replacements multiply.
-const largestResult = 4 << 20
+// largestGrowth bounds the text that variables add to the objects of one Kustomization.
+const largestGrowth = 32 << 20
+
+var errTooLarge = fmt.Errorf("variables may add more than the limit of %d MiB to the objects of the Kustomization", largestGrowth>>20)
 
 // substitution is the work on one object.
 type substitution struct {
@@ -89,9 +93,12 @@ func (s *substitution) value(value *tree.Value, prefix string) *tree.Value {
 	}
 	var fields []tree.Field
 	for _, field := range value.Fields() {
-		if key := s.scalar(tree.NewString(field.Key, field.Pos), "key: "); key.Kind() == tree.String {
+		switch key := s.scalar(tree.NewString(field.Key, field.Pos), "key: "); {
+		case key.IsSensitive():
+			field.Key = render.StandIn + strconv.Itoa(len(fields)) // a key shows in paths
+		case key.Kind() == tree.String:
 			field.Key = key.Text()
-		} else {
+		default:
 			field.Key = key.Literal()
 		}
 		fields = append(slices.DeleteFunc(fields, func(other tree.Field) bool { return other.Key == field.Key }), field)
@@ -104,13 +111,21 @@ func (s *substitution) scalar(written *tree.Value, prefix string) *tree.Value {
 		return written
 	}
 	unknown := tree.NewString(render.StandIn, tree.Pos{}).Replacing(written)
+	if s.growth > largestGrowth {
+		return unknown // which has been reported
+	}
 	var container any = map[string]string{"key": written.Text()}
 	if prefix == "- " {
 		container = []string{written.Text()}
 	}
 	printed, _ := yaml.Marshal(container) // a string always prints
 	replaced, names, err := s.replace(written, string(printed))
+	s.growth += len(replaced) - len(printed)
 	switch {
+	case errors.Is(err, errTooLarge) || s.growth > largestGrowth:
+		s.report(diag.Error, written, 0, errTooLarge.Error())
+		s.growth = largestGrowth + 1
+		return unknown
 	case err != nil:
 		s.report(diag.Error, written, s.firstUnreadable(written), "Flux cannot read a variable here: "+err.Error()).
 			Help = "write $${...} for a ${...} that is not Flux's, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled"
@@ -132,6 +147,10 @@ func (s *substitution) scalar(written *tree.Value, prefix string) *tree.Value {
 	}
 	result = render.Moved(result, func(tree.Pos) tree.Pos { return written.Pos() })
 	if written.IsSensitive() || slices.ContainsFunc(names, func(name string) bool { return s.values[name].IsSensitive() }) {
+		// Messages name keys and kinds, so what a secret makes of those is not judged.
+		if hasKeys(result) || len(s.path) == 1 && (s.path[0] == diag.Key("kind") || s.path[0] == diag.Key("apiVersion")) {
+			return unknown
+		}
 		result = result.AsSensitive()
 	}
 	if name := s.culprit(written.Text(), names); name != "" && isKnown {
@@ -143,6 +162,10 @@ func (s *substitution) scalar(written *tree.Value, prefix string) *tree.Value {
 	return result
 }
 
+func hasKeys(value *tree.Value) bool {
+	return len(value.Fields()) > 0 || slices.ContainsFunc(value.Items(), hasKeys)
+}
+
 // replace returns a text with its variables replaced, and their names. It reports those that are not set.
 func (s *substitution) replace(written *tree.Value, text string) (replaced string, names []string, _ error) {
 	template, err := envsubst.Parse(text)
@@ -150,7 +173,7 @@ func (s *substitution) replace(written *tree.Value, text string) (replaced strin
 		return "", nil, err
 	}
 	if s.mayExplode(text) {
-		return "", nil, fmt.Errorf("its result could be larger than the limit of %d MiB", largestResult>>20)
+		return "", nil, errTooLarge
 	}
 	unset := map[string]string{}
 	for {
@@ -180,7 +203,7 @@ func (s *substitution) mayExplode(text string) bool {
 	for _, value := range s.values {
 		longest = max(longest, len(value.Text()))
 	}
-	return strings.Count(text, "${")*longest > 16*largestResult || strings.Count(text, "//${") > 2 && strings.Contains(text, "}}}")
+	return strings.Count(text, "${")*longest > 2*largestGrowth || strings.Count(text, "//${") > 2 && strings.Contains(text, "}}}")
 }
 
 // reportUnset returns what stands in for the variable from here on.

@@ -27,6 +27,8 @@ type variables struct {
 	isGuess bool
 	// isLenient is set if the cluster's Flux takes a variable that is not set for an empty one.
 	isLenient bool
+	// growth is how many bytes they have added to the Kustomization's objects so far.
+	growth int
 }
 
 var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[_A-Za-z][_A-Za-z0-9]*$`) })
@@ -114,6 +116,12 @@ func isLenient(step *deploy.Step) bool {
 		}
 	} else if instance := step.Peek(object.ID{Group: operatorGroup, Kind: "FluxInstance", Name: "flux"}); instance != nil {
 		version, settings = instance.Spec().Dig("distribution", "version").Text(), string(instance.Spec().Get("kustomize").AppendIdentity(nil))
+	}
+	if version == "" {
+		// The manifests that Flux's bootstrap writes have its version as a label.
+		if namespace := step.Peek(object.ID{Kind: "Namespace", Name: bootstrapName}); namespace != nil {
+			version = namespace.Value.Dig("metadata", "labels", "app.kubernetes.io/version").Text()
+		}
 	}
 	if _, setting, isSet := strings.Cut(settings, "StrictPostBuildSubstitutions="); isSet {
 		return strings.HasPrefix(setting, "false")

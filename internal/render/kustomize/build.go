@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
+	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/workspace"
@@ -33,7 +34,12 @@ func (r *root) build() {
 			r.faults = append(r.faults, k.outside...)
 		}
 		if charts := k.value.Get("helmCharts"); r.asFlux && charts.Len() > 0 {
-			r.faults = append(r.faults, *fault(charts.Pos(), "Flux builds no helmCharts; use a HelmRelease"))
+			r.faults = append(r.faults, refusedByFlux(charts, "Flux builds no helmCharts; use a HelmRelease"))
+		}
+	}
+	for _, u := range r.uses {
+		if r.asFlux && u.needs.isPlugin {
+			r.faults = append(r.faults, refusedByFlux(u.value, "Flux runs no plugin of kustomize"))
 		}
 	}
 	if r.readBodies(); len(r.faults) > 0 || r.isComponent() {
@@ -60,6 +66,12 @@ func (r *root) build() {
 		}
 		r.omitted[culprit.entry] = true // such as a patch of a resource that is not pulled
 	}
+}
+
+func refusedByFlux(at *tree.Value, message string) diag.Diagnostic {
+	found := fault(at.Pos(), message)
+	found.Code = diag.CodeFlux
+	return *found
 }
 
 // isPartial reports whether the build goes without an entry, or without some of a chart's objects.

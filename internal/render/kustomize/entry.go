@@ -65,10 +65,18 @@ type entry struct {
 type need struct {
 	skip   render.Skip
 	reason string
+	// isPlugin is set if a program other than kustomize must run.
+	isPlugin bool
 }
 
 func notBuilt(what string) need {
-	return need{render.NotBuilt, "not built, since it needs " + what + "; to check it, pipe in the output of kustomize build"}
+	return need{skip: render.NotBuilt, reason: "not built, since it needs " + what + "; to check it, pipe in the output of kustomize build"}
+}
+
+func needsPlugin(what string) need {
+	lacking := notBuilt(what)
+	lacking.isPlugin = true
+	return lacking
 }
 
 type namedFile struct {
@@ -191,9 +199,9 @@ func (p *Project) addPlugins(k *kustomization, e, from *entry, seen map[*kustomi
 	for _, config := range from.body.read().parts {
 		switch kind := config.value.Get("kind").Text(); {
 		case kind == "HelmChartInflationGenerator":
-			e.needs = cmp.Or(e.needs, notBuilt("a HelmChartInflationGenerator, which helmCharts replaces"))
+			e.needs = cmp.Or(e.needs, needsPlugin("a HelmChartInflationGenerator, which helmCharts replaces"))
 		case config.value.Get("apiVersion").Text() != "builtin" && kind != "":
-			e.needs = cmp.Or(e.needs, notBuilt("the plugin "+tree.Quote(kind)))
+			e.needs = cmp.Or(e.needs, needsPlugin("the plugin "+tree.Quote(kind)))
 		case kind != "":
 			p.addInputs(k, e, config.value, kind == "SecretGenerator")
 		}
@@ -247,12 +255,12 @@ func (p *Project) listedFile(k *kustomization, e *entry, written *tree.Value, na
 // pulledPath returns where the cache has something remote, or "".
 func (p *Project) pulledPath(k *kustomization, e *entry, written *tree.Value, want cache.Want, below string) string {
 	if render.HasStandIn(written.Text()) {
-		e.needs = need{render.Unknown, "not built, since its address is not known offline"}
+		e.needs = need{skip: render.Unknown, reason: "not built, since its address is not known offline"}
 		return ""
 	}
 	pulled, err := p.workspace.Cache.Lookup(want)
 	if err != nil {
-		e.needs = need{render.NotPulled, render.NotPulledReason(want, err)}
+		e.needs = need{skip: render.NotPulled, reason: render.NotPulledReason(want, err)}
 		return ""
 	}
 	path := pulled.Path

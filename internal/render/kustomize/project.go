@@ -62,6 +62,14 @@ func (p *Project) Has(folder string) bool {
 	return p.kustomizationIn(folder) != nil
 }
 
+// HasCharts reports whether the kustomization of a folder, or one that it uses, has helmCharts.
+func (p *Project) HasCharts(folder string) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	k := p.kustomizationIn(folder)
+	return k != nil && slices.ContainsFunc(p.rootOf(k).uses, func(u use) bool { return u.chart != nil })
+}
+
 // Request is a deployer's build of a folder.
 type Request struct {
 	Folder string

@@ -44,6 +44,8 @@ type Renderer struct {
 	Unpack func(document *tree.Value) ([]render.Resource, bool)
 	// Arrays reads the items of a top-level array as resources, which kubectl refuses.
 	Arrays bool
+
+	sendsAll bool
 }
 
 // Claim takes all that is left.
@@ -76,11 +78,21 @@ func (r *Renderer) Unit(file *render.File) *render.Unit {
 	return unit
 }
 
-// Resources reads a file of a workspace that a deployer sends as it is.
+// Resources reads a file of a workspace.
 func Resources(files *workspace.Workspace, path string) []render.Resource {
-	file := &render.File{Name: files.Name(path), Read: func(*yamljson.Buffer) ([]byte, error) { return files.Text(path) }}
+	return new(Renderer).resources(files, path)
+}
+
+// Sent is Resources for a file that a deployer sends as it is. So no look or mark
+// excuses it: neither that of a Jinja template, nor kustomize's local-config.
+func Sent(files *workspace.Workspace, path string) []render.Resource {
+	return (&Renderer{sendsAll: true}).resources(files, path)
+}
+
+func (r *Renderer) resources(files *workspace.Workspace, path string) []render.Resource {
+	file := &render.File{Name: files.Name(path), Named: r.sendsAll, Read: func(*yamljson.Buffer) ([]byte, error) { return files.Text(path) }}
 	var resources []render.Resource
-	if err := new(Renderer).split(file, func(batch render.Batch) { resources = append(resources, batch()...) }); err != nil {
+	if err := r.split(file, func(batch render.Batch) { resources = append(resources, batch()...) }); err != nil {
 		resources = append(resources, render.Failure(diag.CodeSyntax, render.Start(file.Name), "cannot read the file: "+source.Cause(err).Error()))
 	}
 	for i := range resources {
@@ -221,11 +233,14 @@ func (f *openFile) appendItems(resources []render.Resource, document yamljson.Do
 	for _, item := range items {
 		resource := render.Resource{Pos: item.Value.Pos(), Template: template, Value: item.Value, Found: item.Warnings,
 			WarnIfRepeated: true, Lines: f.lines, Excerpts: excerpts}
-		if isLocalConfig(item.Value) {
+		switch {
+		case f.sendsAll:
+		case isLocalConfig(item.Value):
 			resource.Value, resource.Found, resource.WarnIfRepeated = nil, nil, false
 			resource.Skip, resource.Reason = render.NotForCluster, "is marked "+localConfig+", so it is never applied"
-		} else if resource.Tool = OtherTool(item.Value); resource.Tool != "" {
-			resource.WarnIfRepeated = false
+		default:
+			resource.Tool = OtherTool(item.Value)
+			resource.WarnIfRepeated = resource.Tool == ""
 		}
 		resources = append(resources, resource)
 	}
