@@ -15,7 +15,7 @@ func deviceSliceRules(t table) {
 	const group = "resource.v1."
 	t.add(group+"ResourceSlice "+group+"DeviceTaintRule", required("spec"))
 	t.add(group+"ResourceSliceSpec "+group+"Device", optional("nodeName", subdomain), optional("allNodes", trueIfSet))
-	oneTerm := optional("nodeSelector", within("nodeSelectorTerms", maxItems(1)))
+	oneTerm := whole(within("nodeSelector", within("nodeSelectorTerms", maxItems(1))))
 	t.add(group+"ResourceSliceSpec", required("driver", csiDriverName), required("pool"), oneTerm, optional("perDeviceNodeSelection", trueIfSet),
 		optional("devices", maxItems(128), unique("name")), optional("sharedCounters", unique("name")),
 		optional("skipNodeOperations", unique(), skippedOperations), optional("partitionTypeAttribute", attributeWithDomain),

@@ -162,6 +162,12 @@ func TestADroppedMountHidesNoClash(t *testing.T) {
 	assert.Contains(t, outcome(judge(t, "1.34", resource)), "volumeDevices[0].name")
 }
 
+func TestADevicesNodeSelectorIsCheckedBeforeItIsLimitedToOneTerm(t *testing.T) {
+	resource := parse(t, withSpec("resource.k8s.io/v1 ResourceSlice", `driver: a.b, pool: {name: a, resourceSliceCount: 1}, perDeviceNodeSelection: true,
+		devices: [{name: a, nodeSelector: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In}]}]}}]`))[0]
+	assert.Contains(t, outcome(judge(t, "1.36", resource)), "matchExpressions[0].values")
+}
+
 func TestRulesThatChangedWithARelease(t *testing.T) {
 	for _, row := range []struct{ manifest, refusedIn, acceptedIn string }{
 		{container("env: [{name: 1A}]"), "1.31", "1.32"},

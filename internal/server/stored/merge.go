@@ -85,7 +85,7 @@ func (a Apply) leftToOthers(side mergeSide, node *kinds.Node) *tree.Value {
 	default:
 		return side.old.Unplaced()
 	}
-	if rest := a.merge(empty, side, node); rest.Len() > 0 || !a.nullsEmptied {
+	if rest := a.merge(empty, side, node); rest.Len() > 0 {
 		return rest
 	}
 	return tree.NewNull(tree.Pos{})
@@ -100,7 +100,7 @@ func (a Apply) mergeField(field tree.Field, side mergeSide, parent *kinds.Node) 
 	case parent.Property(field.Key) != nil && ownsNothing(field.Value, node) && !ownsNothing(side.owned, node) && len(side.others) == 0:
 		return nil // the manager no longer owns anything in it
 	case merged.Kind() == tree.Object && side.old.Kind() == tree.Object && merged.Len() == 0 && !merged.IsOpen() && isGranular(node) &&
-		a.nullsEmptied && side.written.Len() == 0:
+		side.written.Len() == 0:
 		return tree.NewNull(merged.Pos())
 	}
 	return merged

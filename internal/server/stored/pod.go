@@ -89,13 +89,22 @@ func copyAppArmorProfile(container *goStruct, annotations, ofPod *tree.Value) {
 	}
 }
 
-func updatePod(pod *goStruct, old *tree.Value, minor int) {
+func updatedPod(pod goStruct, old *tree.Value, kind *kinds.Kind) *tree.Value {
 	if WithNodeTolerations(old) == old {
 		pod.Value = WithNodeTolerations(pod.Value) // this cluster has the plugin, which runs on every write
 	}
-	if held := old.Dig("spec", "resources"); held != nil && (features.Gates{}).Enabled(features.PodLevelResourcesFixDefaulting, minor) {
-		pod.edit("spec", func(spec *goStruct) { spec.fill("resources", held.Unplaced()) })
+	held := old.Dig("spec", "resources")
+	if held == nil || !(features.Gates{}).Enabled(features.PodLevelResourcesFixDefaulting, kind.Minor) {
+		return Object(pod.Value, kind)
 	}
+	// Only a new Pod gets the defaults of its own resources. An update that leaves them all out keeps them.
+	pod.edit("spec", func(spec *goStruct) { spec.fill("resources", held.Unplaced()) })
+	sent := Decoded(pod.Value, kind).Dig("spec", "resources")
+	pod.Value = Object(pod.Value, kind)
+	if sent != nil {
+		pod.edit("spec", func(spec *goStruct) { spec.set("resources", sent) })
+	}
+	return pod.Value
 }
 
 // WithNodeTolerations adds the two tolerations that an admission plugin gives each Pod

@@ -74,12 +74,7 @@ type Apply struct {
 	ClientSide bool
 	// ClearsDefaults is set for a client that removes the defaults that the change makes stale.
 	ClearsDefaults bool
-
-	nullsEmptied bool
 }
-
-// keepsEmptied is the one release whose server-side apply leaves an emptied object empty.
-const keepsEmptied = 36
 
 // Updated returns the object that the server would store after an apply, without
 // status and the server's metadata. What the last manifest did not have stays, and
@@ -90,7 +85,6 @@ func (b Base) Updated(apply Apply, kind *kinds.Kind) *tree.Value {
 	if b.IsExport {
 		apply.WrittenBefore = b.Applied
 	}
-	apply.nullsEmptied = kind.Minor != keepsEmptied
 	if apply.ClearsDefaults {
 		old = WithoutStaleDefaults(old, b.Applied, request, kind)
 	}
@@ -112,7 +106,7 @@ func updated(merged, old *tree.Value, kind *kinds.Kind) *tree.Value {
 	case old.Get("spec") != nil && (kind.Is("", "Namespace") || kind.Is("certificates.k8s.io", "CertificateSigningRequest")):
 		object.set("spec", old.Get("spec").Unplaced())
 	case kind.Is("", "Pod"):
-		updatePod(&object, old, kind.Minor)
+		return updatedPod(object, old, kind)
 	}
 	return Object(object.Value, kind)
 }

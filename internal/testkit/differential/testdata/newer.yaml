@@ -28,8 +28,18 @@ spec:
 apiVersion: apps/v1
 kind: ReplicaSet
 metadata:
-  name: owned-files
+  name: delegated
   annotations: {scheduling.k8s.io/workload-name: bakery, scheduling.k8s.io/group-template-name: ovens}
+spec:
+  selector: {matchLabels: {app: oven}}
+  template:
+    metadata: {labels: {app: oven}}
+    # hostCgroupNamespace keeps this from the releases before 1.38, in which the annotations mean nothing.
+    spec: {containers: [{name: main, image: oven:1, hostCgroupNamespace: false}]}
+---
+apiVersion: apps/v1
+kind: ReplicaSet
+metadata: {name: owned-files}
 spec:
   selector: {matchLabels: {app: oven}}
   template:
