@@ -212,7 +212,7 @@ func (f Finding) pathAt(at site) diag.Path {
 	switch {
 	case f.isAtNamespace && at.namespace != nil:
 		return at.namespace
-	case f.label != "":
+	case f.label != "" && !at.isOneLabel:
 		return slices.Concat(at.path, diag.Path{diag.Key(f.label)})
 	}
 	return slices.Clone(at.path)

@@ -23,6 +23,8 @@ type site struct {
 	path diag.Path
 	// namespace is nil unless the reference names one.
 	namespace diag.Path
+	// isOneLabel is set if path leads to the value of a label, and not to a whole selector.
+	isOneLabel bool
 }
 
 // walk visits each value that a path of the table leads to.
@@ -107,16 +109,19 @@ func (r *row) read(holder *tree.Value, own string) (need, bool) {
 	if n.to.isClusterScoped() {
 		n.namespace = ""
 	}
-	if n.to == anyPod {
+	switch {
+	case r.labels != nil:
+		n.selector = selectorOf(r.labels(holder))
+	case n.to == anyPod:
 		n.selector = selectorOf(dig(holder, r.name))
-	} else {
+	default:
 		n.name = known(dig(holder, r.name))
 	}
 	return n, n.to.name != "" && (n.name != "" || n.selector != nil) && n.namespace != unknown && !isOptional(holder)
 }
 
 func (r *row) visit(n need, holder *tree.Value, path diag.Path, visit func(need, site)) {
-	var at site
+	at := site{isOneLabel: r.labels != nil}
 	if r.namespace != "" && holder.Get(r.namespace) != nil {
 		at.namespace = slices.Concat(path, diag.Path{diag.Key(r.namespace)})
 	}

@@ -117,8 +117,10 @@ func TestWhatLeadsNowhere(t *testing.T) {
 			pod("containers: [{ports: [{name: http}], readinessProbe: {tcpSocket: {port: htp}}}, {ports: [{name: htp}]}]")},
 		`targetPort: no pod that the selector matches has a port named "www"`: {workload("app: web", "{name: http}"),
 			selects("app: web, statefulset.kubernetes.io/pod-name: web-0", "www")},
-		`spec.selector.tier: the selector matches no pod ~front`:                                {workload("app: web, tier: front", ""), selects("app: web, tier: fornt", "80")},
-		`spec.selector.teir: the selector matches no pod`:                                       {workload("tier: front", ""), selects("teir: front", "80")},
+		`spec.selector.tier: the selector matches no pod ~front`: {workload("app: web, tier: front", ""), selects("app: web, tier: fornt", "80")},
+		`spec.selector.teir: the selector matches no pod`:        {workload("tier: front", ""), selects("teir: front", "80")},
+		`matchExpressions[1].values[0]: the selector matches no pod ~web`: {workload("app: web", ""), "PodDisruptionBudget b | spec: {selector: " +
+			"{matchExpressions: [{key: app, operator: In, values: [wbe, web]}, {key: app, operator: In, values: [wbe]}, {key: app, operator: NotIn, values: [wbe]}]}}"},
 		`backendRefs[0].port: the Service "web" has no port 8080`:                               {web, route("name: web, port: 8080")},
 		`backendRefs[0].namespace: the Service "web" is in the namespace "shop", not in "shpo"`: {web, route("name: web, namespace: shpo")},
 		`port.name: the Service "web" has no port named "http"`:                                 {web, "Ingress i | spec: {defaultBackend: {service: {name: web, port: {name: http}}}}"},

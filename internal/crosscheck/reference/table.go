@@ -40,8 +40,9 @@ type row struct {
 	// to is the kind of the target. With kindOf, the mapping chooses it, and the zero kind is no reference.
 	to     kind
 	kindOf func(holder *tree.Value) kind
-	// name leads to the target's name, or for anyPod to the selector.
-	name string
+	// name leads to the target's name, or for anyPod to the selector. With labels, the mapping as a whole gives that.
+	name   string
+	labels func(holder *tree.Value) *tree.Value
 	// namespace is the field that may name another namespace than the object's own.
 	namespace string
 	// parts lead to the keys, ports or listeners that the target must have.
@@ -105,7 +106,10 @@ var table = withWorkloads(map[kind][]row{
 		{at: "spec.rules.*.http.paths.*.backend.service", to: service, name: "name", parts: backendPorts, unless: isAction},
 		{at: "spec.tls.*", to: secret, name: "secretName", unless: asksForCertificate},
 	},
-	{"policy", "PodDisruptionBudget"}:          {{at: "spec.selector", to: anyPod, name: "matchLabels"}},
+	{"policy", "PodDisruptionBudget"}: {
+		{at: "spec.selector", to: anyPod, name: "matchLabels"},
+		{at: "spec.selector.matchExpressions.*", to: anyPod, name: "values.*", labels: soleValue},
+	},
 	{"autoscaling", "HorizontalPodAutoscaler"}: {{at: "spec.scaleTargetRef", kindOf: scaledKind, name: "name"}},
 	{rbacGroup, "RoleBinding"}:                 bindingRows,
 	{rbacGroup, "ClusterRoleBinding"}:          bindingRows,
@@ -168,6 +172,15 @@ func scaledKind(holder *tree.Value) kind {
 		return kind{}
 	}
 	return kind{strings.Clone(group), written.name}
+}
+
+// soleValue returns the label that an expression asks for, or nil if several would do.
+func soleValue(expression *tree.Value) *tree.Value {
+	key, values := known(expression.Get("key")), expression.Get("values").Items()
+	if key == "" || expression.Get("operator").Text() != "In" || len(values) != 1 {
+		return nil
+	}
+	return tree.NewObject([]tree.Field{{Key: key, Value: values[0]}}, tree.Pos{})
 }
 
 func isExternalName(_, spec *tree.Value) bool {
