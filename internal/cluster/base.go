@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (b *Base) read(members []*Member, unseen func(*render.Resource)) (index, []
 			return
 		}
 		held := &Held{Value: resource.Complete(b.options.Prepare(member, resource.Value), kinds.Namespaced), Member: member, Root: resource.Root,
-			Address: resource.Address, Pos: resource.Pos, Anchor: resource.Anchor, Sources: resource.Sources, Delivery: resource.Delivery}
+			Address: resource.Address, Pos: cmp.Or(resource.Block, resource.Pos), Anchor: resource.Anchor, Sources: resource.Sources, Delivery: resource.Delivery}
 		if resource.By != render.AnyDeployer { // a plain file's lines would keep its text in memory
 			held.Lines = resource.Lines
 		}

@@ -16,6 +16,8 @@ import (
 type Resource struct {
 	// Pos is where the object starts, or the block that makes it.
 	Pos tree.Pos
+	// Block is where the helm_release stands whose chart makes it, if one does.
+	Block tree.Pos
 	// Address is its address in Terraform, Template the Helm template that it was
 	// rendered from, and Root the folder of the kustomization that built it.
 	Address, Template, Root string
@@ -26,7 +28,9 @@ type Resource struct {
 	// that asked for it, such as a HelmRelease, if there is one.
 	Value, About *tree.Value
 	// Variants are the objects that Terraform may make with the values at hand. Value has only what is certain of them.
+	// IsAbsent is set if it makes none with those values, as under count = 0.
 	Variants []*tree.Value
+	IsAbsent bool
 	// Name is shown if that of Value is not wholly known.
 	Name string
 	// Found is what reading and rendering have found.

@@ -141,7 +141,7 @@ func (c Change) destroyed(held *cluster.Held) *Loss {
 	if out == nil {
 		return &Loss{Diagnostic: warning(held.Pos, held.Address+" is gone, so Terraform will delete "+describe(held.Value), held.HowToKeep)}
 	}
-	return &Loss{warning(out.block.Pos, address+" no longer makes it, so Terraform will delete "+describe(held.Value), held.HowToKeep), out.block}
+	return &Loss{warning(cmp.Or(out.block.Block, out.block.Pos), address+" no longer makes it, so Terraform will delete "+describe(held.Value), held.HowToKeep), out.block}
 }
 
 // pruned is Loss for Flux and Argo CD.

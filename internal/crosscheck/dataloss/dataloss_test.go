@@ -26,7 +26,9 @@ const (
 		"spec: {interval: 1h, chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}}}}\n"
 	application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop, namespace: argocd}\nspec: {project: default, " +
 		"destination: {name: in-cluster}, source: {repoURL: https://example.com/r.git, path: apps}, syncPolicy: {automated: {prune: true}}}\n"
-	block = "resource \"kubernetes_namespace_v1\" \"shop\" {\n  metadata { name = \"shop\" }\n}\n"
+	block      = "resource \"kubernetes_namespace_v1\" \"shop\" {\n  metadata { name = \"shop\" }\n}\n"
+	typedClaim = "resource \"kubernetes_persistent_volume_claim_v1\" \"a\" {\n  metadata { name = \"a\" }\n  spec {\n    access_modes = [\"ReadWriteOnce\"]\n" +
+		"    storage_class_name = \"slow\"\n    resources { requests = { storage = \"1Gi\" } }\n  }\n}\n"
 	// gone stands for a file that the change removes.
 	gone = ""
 )
@@ -90,6 +92,8 @@ func TestWhoDeletesWhat(t *testing.T) {
 	nested := with(flux, files{"prod/apps.yaml": kustomization("all", "all", "prune: true"), "all/apps/ks.yaml": apps, "all/kustomization.yaml": "resources: [apps/ks.yaml]"})
 	root := strings.NewReplacer("name: shop", "name: root", "path: apps", "path: argocd").Replace(finalized)
 	appOfApps := with(argo, files{"root/root.yaml": root, "argocd/shop.yaml": finalized})
+	chartRelease := files{"main.tf": "resource \"helm_release\" \"db\" {\n  name = \"db\"\n  chart = \"./chart\"\n}\n",
+		"chart/Chart.yaml": helm["chart/Chart.yaml"], "chart/templates/claim.yaml": strings.Replace(claim, "uploads", "{{ quote .Release.Name }}", 1)}
 	renamedBlock := strings.Replace(block, `"shop" {`, `"store" {`, 1)
 	for name, test := range map[string]struct {
 		base, edits files
@@ -134,13 +138,17 @@ func TestWhoDeletesWhat(t *testing.T) {
 		"it has a new parent":      {appOfApps, files{"root": gone, "main/main.yaml": strings.Replace(root, "name: root", "name: main", 1)}, ""},
 		"its file is broken":       {with(argo, files{"argocd/shop.yaml": finalized}), files{"argocd/shop.yaml": finalized + "a: ["}, ""},
 
-		"a block is removed":    {terraform, files{"main.tf": gone}, "kubernetes_namespace_v1.shop is gone, so Terraform will delete the Namespace shop"},
-		"a new address":         {terraform, files{"main.tf": renamedBlock}, "is gone"},
-		"a new name":            {terraform, files{"main.tf": strings.Replace(block, `= "shop"`, `= "store"`, 1)}, "main.tf: kubernetes_namespace_v1.shop no longer makes it"},
-		"another file":          {terraform, files{"main.tf": gone, "other.tf": block}, ""},
-		"a moved block":         {terraform, files{"main.tf": renamedBlock + "moved {\n from = kubernetes_namespace_v1.shop\n to = kubernetes_namespace_v1.store\n}\n"}, ""},
-		"a removed block":       {terraform, files{"main.tf": "removed {\n from = kubernetes_namespace_v1.shop\n lifecycle { destroy = false }\n}\n"}, ""},
-		"a name from a default": {terraform, files{"main.tf": strings.Replace(block, `= "shop"`, "= var.a", 1) + "variable \"a\" { default = \"shop\" }\n"}, ""},
+		"a block is removed":        {terraform, files{"main.tf": gone}, "kubernetes_namespace_v1.shop is gone, so Terraform will delete the Namespace shop"},
+		"a new address":             {terraform, files{"main.tf": renamedBlock}, "is gone"},
+		"a new name":                {terraform, files{"main.tf": strings.Replace(block, `= "shop"`, `= "store"`, 1)}, "main.tf: kubernetes_namespace_v1.shop no longer makes it"},
+		"a count of 0":              {terraform, files{"main.tf": strings.Replace(block, "{\n", "{\n  count = 0\n", 1)}, "is gone"},
+		"a count that is not known": {terraform, files{"main.tf": strings.Replace(block, "{\n", "{\n  count = var.a\n", 1) + "variable \"a\" {}\n"}, ""},
+		"a typed claim is replaced": {files{"main.tf": typedClaim}, files{"main.tf": strings.Replace(typedClaim, "slow", "fast", 1)}, "to create it anew, Terraform"},
+		"a release is renamed":      {chartRelease, files{"main.tf": strings.Replace(chartRelease["main.tf"], `= "db"`, `= "store"`, 1)}, "main.tf: helm_release.db no longer makes it"},
+		"another file":              {terraform, files{"main.tf": gone, "other.tf": block}, ""},
+		"a moved block":             {terraform, files{"main.tf": renamedBlock + "moved {\n from = kubernetes_namespace_v1.shop\n to = kubernetes_namespace_v1.store\n}\n"}, ""},
+		"a removed block":           {terraform, files{"main.tf": "removed {\n from = kubernetes_namespace_v1.shop\n lifecycle { destroy = false }\n}\n"}, ""},
+		"a name from a default":     {terraform, files{"main.tf": strings.Replace(block, `= "shop"`, "= var.a", 1) + "variable \"a\" { default = \"shop\" }\n"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			change(t, with(test.base, files{"kept.yaml": settings}), test.edits)

@@ -94,6 +94,8 @@ func (s *Side) Add(member *cluster.Member, resource *render.Resource, value *tre
 	switch {
 	case member.Deployer != nil:
 		out = s.output(owner{site: siteOf(member), deployer: member.Deployer.ID})
+	case resource.IsAbsent:
+		return
 	case member.Fate != nil:
 		out = s.output(owner{site: member.Folder, address: resource.Address})
 		out.block = resource

@@ -121,7 +121,7 @@ func (v view) hasOwnUse(n need, other string) bool {
 func (v view) absentPods(n need, before *Object) (Finding, []string) {
 	found := Finding{message: "the selector matches no pod"}
 	if before != nil {
-		found.message = "with this change the selector matches no pod; it matched those of the " + describe(before.kind(), before.name)
+		found.message = "with this change the selector matches no pod; it matched the " + describe(before.kind(), before.name)
 		found.help = "keep their labels, or change the selector too"
 	}
 	for i, label := range n.selector[:min(len(n.selector), mostLabels)] {
@@ -134,7 +134,7 @@ func (v view) absentPods(n need, before *Object) (Finding, []string) {
 				if found.label = key; nearKey == key {
 					found.suggestion = nearValue
 				}
-				found.help = "the pods of the " + describe(workload.kind(), workload.name) + " have the label " + nearKey + ": " + nearValue
+				found.help = "it would match the " + describe(workload.kind(), workload.name) + " with the label " + nearKey + ": " + nearValue
 				return found, []string{value}
 			}
 		}

@@ -218,7 +218,7 @@ func TestWhatLeftWithAChangeIsMissed(t *testing.T) {
 	require.Empty(t, check(t, before, login, workload("app: web", "")))
 	assert.Equal(t, []string{
 		`spec.imagePullSecrets[0].name: this change removes the Secret "login", which is still needed here`,
-		`spec.selector: with this change the selector matches no pod; it matched those of the Deployment "web"`,
+		`spec.selector: with this change the selector matches no pod; it matched the Deployment "web"`,
 	}, check(t, &reference.Index{Before: before}, usesSecret("login"), workload("app: shop", ""), selects("app: web", "80")))
 	assert.Empty(t, check(t, &reference.Index{Before: before}, usesSecret("login"), "Widget w | spec: {target: login}"), "something else makes it now")
 	assert.Empty(t, check(t, &reference.Index{Held: before, IsComplete: true}, "Namespace shop", usesSecret("login")), "the cluster holds it")

@@ -110,7 +110,7 @@ func (r *release) adopt(rendered []render.Resource) (resources []render.Resource
 		resources = append(resources, r.withLines(r.ifItExists(resource)))
 	}
 	for i := range resources {
-		resources[i].Address, resources[i].Root = r.resource.Address, r.unitName(r.root)
+		resources[i].Address, resources[i].Block, resources[i].Root = r.resource.Address, r.resource.Pos, r.unitName(r.root)
 	}
 	return resources
 }

@@ -176,7 +176,7 @@ func (in *Input) unparsed(problem diag.Diagnostic) render.Resource {
 func (in *Input) convert(each instance, lines *source.Lines) render.Resource {
 	return render.Resource{Pos: each.resource.Pos, Address: each.resource.Address, Root: in.unitName(each.root), Value: each.resource.Stored(), Lines: lines,
 		Delivery: render.Delivery{By: render.Terraform, IsPruned: !each.resource.KeepsObject, HowToKeep: manifests.HowToKeep},
-		Variants: each.resource.Values,
+		Variants: each.resource.Values, IsAbsent: each.resource.Absent,
 		Spell:    each.resource.Speller(),
 		Excerpts: func() *source.Lines { return excerptsOf(each.resource, lines) },
 		Decide: func(judge render.Judge) render.Verdict {
