@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/deploy"
+	"github.com/morphcheck/morphcheck/internal/deploy/flux"
 	"github.com/morphcheck/morphcheck/internal/render"
 	"github.com/morphcheck/morphcheck/internal/server/client"
 	"github.com/morphcheck/morphcheck/internal/tree"
@@ -27,13 +29,23 @@ func (r *Run) decide(ctx context.Context, from origin) render.Verdict {
 	if from.Tool != "" && verdict.Schema == nil && from.By == render.AnyDeployer {
 		return render.Verdict{Skip: render.NotForCluster, Reason: "is configuration for " + from.Tool + ", not a resource for a cluster"}
 	}
+	completedBy := from.CompletedBy
+	if completedBy == "" && verdict.Diagnostics.HasErrors() && r.lacksParentsPatches(from) {
+		completedBy = "a patch of the Kustomization that is to deploy it"
+	}
 	for i, found := range verdict.Diagnostics {
-		if from.CompletedBy != "" && found.Severity == diag.Error && verdict.Schema != nil && (found.Code == diag.CodeRequired || lacks(verdict.Value, found.Path)) {
+		if completedBy != "" && found.Severity == diag.Error && verdict.Schema != nil && (found.Code == diag.CodeRequired || lacks(verdict.Value, found.Path)) {
 			verdict.Diagnostics[i].Severity = diag.Warning
-			verdict.Diagnostics[i].Message += " (unless " + from.CompletedBy + " sets it)"
+			verdict.Diagnostics[i].Message += " (unless " + completedBy + " sets it)"
 		}
 	}
 	return verdict
+}
+
+// lacksParentsPatches reports whether a resource is a Kustomization that is left out by a parent which patches its children.
+func (r *Run) lacksParentsPatches(from origin) bool {
+	return from.member.Deployer == nil && roleOf(from.Value) == deploy.Entry && from.Value.Get("kind").Text() == "Kustomization" &&
+		r.side.plan.IsLeftOut(from.member.File.Path) && r.side.repository.Has(flux.PatchesChildren)
 }
 
 func (r *Run) unlessSkipped(verdict render.Verdict) render.Verdict {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/deploy"
 	"github.com/morphcheck/morphcheck/internal/kinds"
 	"github.com/morphcheck/morphcheck/internal/object"
 	"github.com/morphcheck/morphcheck/internal/render"
@@ -66,6 +67,8 @@ type Result struct {
 	// asNew says why it was not judged as an update, and cost is what its CEL rules took.
 	asNew string
 	cost  celeval.Cost
+	// isUnfollowed is set on a deployer whose own objects are not rendered.
+	isUnfollowed bool
 	// registry is the one that has its schema.
 	registry *kinds.Registry
 	// referrer is set while its references are yet to be matched.
@@ -129,6 +132,9 @@ func (r *Run) result(from origin, verdict render.Verdict) (Result, bool) {
 	}
 	if result.Name == "" && named.Dig("metadata", "name").IsUnknown() {
 		result.Name = cmp.Or(from.Name, shown(from.Value, "metadata", "name"))
+	}
+	if r.options.NoKustomize || from.Address != "" || from.member.File.Path == "" {
+		result.isUnfollowed = from.member.Deployer == nil && verdict.Skip != render.OnRequest && roleOf(verdict.Value) >= deploy.Release
 	}
 	if verdict.AsNew != "" {
 		result.Reason = "judged as new, since " + verdict.AsNew

@@ -60,6 +60,7 @@ type tally struct {
 	skipReasons map[string]bool
 	unpaired    map[string][]string
 	skips       map[render.Skip]int
+	unfollowed  []string
 }
 
 func (r *Run) newTally() *tally {
@@ -85,6 +86,9 @@ func (t *tally) count(result *Result) {
 	if result.asNew != "" {
 		t.unpaired[result.asNew] = append(t.unpaired[result.asNew], fmt.Sprintf("%s %s (%s:%d)", result.Kind, tree.Quote(result.Name), result.File, result.Line))
 	}
+	if result.isUnfollowed {
+		t.unfollowed = append(t.unfollowed, result.Kind+" "+tree.Quote(result.Name))
+	}
 	for _, found := range result.Diagnostics {
 		if found.Severity == diag.Warning {
 			t.Warnings++
@@ -107,6 +111,9 @@ func (t *tally) summary() Summary {
 	t.Notes = append(t.Notes, t.base.notes(t.skipReasons)...)
 	for _, reason := range slices.Sorted(maps.Keys(t.unpaired)) {
 		t.Notes = append(t.Notes, "judged as new, since "+reason+": "+render.SomeOf(t.unpaired[reason]))
+	}
+	if len(t.unfollowed) > 0 {
+		t.Notes = append(t.Notes, "what these deploy is not judged, since no deployer is followed from a pipe, from Terraform or under --no-kustomize: "+render.SomeOf(t.unfollowed))
 	}
 	if t.skips[render.NotPulled] > 0 {
 		t.Notes = append(t.Notes, "some charts or sources are not pulled, so their objects are not judged; get them with morphcheck pull")

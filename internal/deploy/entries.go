@@ -22,8 +22,8 @@ type site struct {
 	seeds  []*Part
 	// hasBootstrap is set if a deployer of it deploys itself, so that the repository has all of it.
 	hasBootstrap bool
-	// isParked is set if whatever is meant to deploy its folder does not, so that it lacks its parent's settings.
-	isParked bool
+	// isLeftOut is set if whatever is meant to deploy its folder does not, so that it lacks its parent's settings.
+	isLeftOut bool
 }
 
 func (s *site) kubernetesVersion() string {
@@ -80,8 +80,9 @@ func (o *outline) add(part *Part) {
 }
 
 // passesOver reports whether the deployers leave out a folder that they are likely meant to reach: it
-// lies below one that they deploy, or they deploy its neighbours from somewhere else.
-func (o *outline) passesOver(folder string) bool {
+// lies below one that they deploy, or they deploy its neighbours from somewhere else. Those are
+// the folders beside it, and those at its depth below its grandparent that have deployers too.
+func (o *outline) passesOver(folder string, all []*outline) bool {
 	if slices.ContainsFunc(o.folders, func(deployed string) bool { return source.IsWithin(folder, deployed) }) {
 		return true
 	}
@@ -92,7 +93,10 @@ func (o *outline) passesOver(folder string) bool {
 			}
 		}
 	}
-	return false
+	grandparent := filepath.Dir(filepath.Dir(folder))
+	return len(o.reads) > 0 && !source.IsWithin(o.file.Path, grandparent) && slices.ContainsFunc(all, func(other *outline) bool {
+		return o.reads[other.file.Path] && filepath.Dir(filepath.Dir(filepath.Dir(other.file.Path))) == grandparent
+	})
 }
 
 // unreached returns the outlines that no other one leads to, and one of each cycle.
@@ -159,9 +163,9 @@ func (r *Repository) findSites() []*site {
 	loose := r.looseParts(isUsed)
 	entries := r.entries(sites, unreached(outlines), loose)
 	for _, s := range entries {
-		s.isParked = !s.hasBootstrap && slices.ContainsFunc(outlines, func(o *outline) bool { return o.passesOver(s.folder) })
+		s.isLeftOut = !s.hasBootstrap && slices.ContainsFunc(outlines, func(o *outline) bool { return o.passesOver(s.folder, outlines) })
 	}
-	sites = slices.Concat(sites, entries, []*site{{isParked: len(entries) > 0}})
+	sites = slices.Concat(sites, entries, []*site{{isLeftOut: len(entries) > 0}})
 	for _, part := range loose {
 		for _, s := range r.sitesOf(sites, part.File.Path) {
 			s.seeds = append(s.seeds, part)

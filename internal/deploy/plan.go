@@ -64,7 +64,7 @@ func (plan *Plan) FollowCharts(units []*render.Unit) {
 	for _, unit := range units {
 		for _, s := range plan.repository.sitesOf(plan.sites, unit.File.Path) {
 			seed := &Part{Unit: unit, IsInScope: true, isSeed: true}
-			plan.add(plan.repository.settle(&site{name: s.name, config: s.config, isParked: true}, plan.interest, []*Part{seed}))
+			plan.add(plan.repository.settle(&site{name: s.name, config: s.config, isLeftOut: true}, plan.interest, []*Part{seed}))
 		}
 	}
 }
@@ -112,4 +112,9 @@ func (plan *Plan) ClustersOf(path string) (names []string) {
 		names = append(names, s.name)
 	}
 	return names
+}
+
+// IsLeftOut reports whether a file lies in a folder that a deployer is likely meant to reach, but does not.
+func (plan *Plan) IsLeftOut(path string) bool {
+	return path != "" && slices.ContainsFunc(plan.repository.sitesOf(plan.sites, path), func(s *site) bool { return s.isLeftOut })
 }

@@ -65,7 +65,7 @@ func (s *Step) LacksParent() bool {
 			return true
 		}
 		if above.Parent() == nil {
-			return s.pass.site.isParked || s.Workspace().IsGuessed || s.pass.site.folder != "" && above.Value.Dig("metadata", "namespace") == nil
+			return s.pass.site.isLeftOut || s.Workspace().IsGuessed || s.pass.site.folder != "" && above.Value.Dig("metadata", "namespace") == nil
 		}
 	}
 }

@@ -167,3 +167,10 @@ func UsesVariables(o *deploy.Object) bool {
 	return o.ID.Group == kustomizeGroup && (o.Spec().Get("postBuild") != nil ||
 		slices.ContainsFunc(o.Spec().Get("patches").Items(), func(patch *tree.Value) bool { return strings.Contains(patch.Get("patch").Text(), "postBuild") }))
 }
+
+// PatchesChildren reports whether an object is a Kustomization that patches the Kustomizations which it deploys.
+func PatchesChildren(o *deploy.Object) bool {
+	return o.ID.Group == kustomizeGroup && slices.ContainsFunc(o.Spec().Get("patches").Items(), func(patch *tree.Value) bool {
+		return patch.Dig("target", "kind").Text() == "Kustomization" || patch.Dig("target", "group").Text() == kustomizeGroup
+	})
+}
