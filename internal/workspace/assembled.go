@@ -23,7 +23,7 @@ type Copy struct {
 func (w *Workspace) Assemble(files map[string]Copy) *Workspace {
 	digest, held := sha256.New(), fstest.MapFS{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(digest, "%q %q\n", name, files[name].Origin)
+		fmt.Fprintf(digest, "%q %q %x\n", name, files[name].Origin, sha256.Sum256(files[name].Data))
 		held[name] = &fstest.MapFile{Data: files[name].Data}
 	}
 	root := filepath.Join(w.Root, fmt.Sprintf(".artifact-%.8x", digest.Sum(nil)))

@@ -1,17 +1,14 @@
 package flux
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/morphcheck/morphcheck/internal/deploy"
 	"github.com/morphcheck/morphcheck/internal/render"
-	"github.com/morphcheck/morphcheck/internal/render/chart"
 	"github.com/morphcheck/morphcheck/internal/tree"
 	"github.com/morphcheck/morphcheck/internal/workspace"
 )
@@ -37,7 +34,7 @@ func openArtifact(step *deploy.Step, artifact *deploy.Object, ref reference) (so
 		step.Skip(render.NeedsCluster, ref.at, ref.reach, "not rendered, since no ArtifactGenerator of the cluster makes its source")
 		return source{}, false
 	}
-	files := map[string]workspace.Copy{}
+	files, merged := map[string]workspace.Copy{}, newMerges(step.Workspace())
 	for _, operation := range artifact.Spec().Get("copy").Items() {
 		alias, from, _ := strings.Cut(strings.TrimPrefix(operation.Get("from").Text(), "@"), "/")
 		sources := artifact.Spec().Get("sources").Items()
@@ -48,16 +45,16 @@ func openArtifact(step *deploy.Step, artifact *deploy.Object, ref reference) (so
 		}
 		base, _ := doublestar.SplitPattern(from)
 		origin, isAtHand := open(step, reference{id: sourceID(sources[i], artifact.ID.Namespace), at: sources[i].Get("name"), paths: []string{base, from}, reach: ref.reach, depth: ref.depth + 1})
-		if !isAtHand || !copyFiles(step, files, origin, from, operation) {
+		if !isAtHand || !copyFiles(step, files, merged, origin, from, operation) {
 			return source{}, false
 		}
 	}
 	assembled := step.SourceOf(step.Workspace().Assemble(files))
-	return source{assembled, &ignore{files: assembled, byFolder: map[string][]pattern{}}}, true
+	return source{Source: assembled, ignore: &ignore{files: assembled, byFolder: map[string][]pattern{}}, merges: merged}, true
 }
 
 // copyFiles does one step of copy. It reports false if the artifact cannot be made.
-func copyFiles(step *deploy.Step, files map[string]workspace.Copy, origin source, from string, operation *tree.Value) bool {
+func copyFiles(step *deploy.Step, files map[string]workspace.Copy, merged *merges, origin source, from string, operation *tree.Value) bool {
 	if operation.Get("strategy").Text() == "Extract" {
 		step.Skip(render.NotBuilt, operation.Get("strategy"), "", "not rendered, since its artifact is unpacked from an archive")
 		return false
@@ -86,7 +83,7 @@ func copyFiles(step *deploy.Step, files map[string]workspace.Copy, origin source
 		data, _ := origin.Workspace.Read(file) // one that cannot be read is empty, and fails as that
 		copied := workspace.Copy{Origin: origin.Workspace.Origin(file), Data: data}
 		if earlier, exists := files[name]; exists && operation.Get("strategy").Text() == "Merge" {
-			copied.Data = merged(earlier.Data, data)
+			copied = merged.merge(earlier, copied)
 		}
 		files[name] = copied
 	}
@@ -102,17 +99,4 @@ func isExcluded(operation *tree.Value, names ...string) bool {
 			return doublestar.MatchUnvalidated(glob, name) || !strings.Contains(glob, "/") && doublestar.MatchUnvalidated(glob, path.Base(name))
 		})
 	})
-}
-
-// merged merges two YAML files as Helm merges values. If one cannot be read it is the result, and fails where it is used.
-func merged(earlier, later []byte) []byte {
-	first, firstErrors := chart.ParseValues("", earlier)
-	second, secondErrors := chart.ParseValues("", later)
-	if firstErrors.HasErrors() {
-		return earlier
-	} else if secondErrors.HasErrors() {
-		return later
-	}
-	text, _ := yaml.Marshal(cmp.Or(chart.Merge(first, second), second).ToGo()) // what was read as YAML prints
-	return text
 }

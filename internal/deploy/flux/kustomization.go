@@ -41,7 +41,7 @@ func followKustomization(step *deploy.Step) {
 	if !files.Kustomize.Has(folder) {
 		request.Resources = files.resourcesIn(folder)
 	}
-	unit := files.Kustomize.Unit(request)
+	unit := files.merges.traced(files.Kustomize.Unit(request))
 	if i := slices.IndexFunc(unit.Reads, files.ignore.certainlyHides); i >= 0 {
 		step.Refuse(spec.Get("path"), "its build needs "+files.Workspace.Name(unit.Reads[i])+", which the source leaves out").
 			Help = "add the file to .sourceignore with a ! before it"

@@ -18,6 +18,8 @@ const bootstrapName = "flux-system"
 type source struct {
 	deploy.Source
 	ignore *ignore
+	// merges is nil unless it is an artifact.
+	merges *merges
 }
 
 func sourceID(ref *tree.Value, namespace string) object.ID {
@@ -45,7 +47,7 @@ func open(step *deploy.Step, ref reference) (source, bool) {
 	defined := step.Find(ref.id)
 	spec := defined.Spec()
 	withIgnore := func(files deploy.Source, isAtHand bool) (source, bool) {
-		return source{files, newIgnore(files, spec.Get("ignore"))}, isAtHand
+		return source{Source: files, ignore: newIgnore(files, spec.Get("ignore"))}, isAtHand
 	}
 	isArtifact := ref.id.Kind == "OCIRepository" || ref.id.Kind == "Bucket"
 	if isArtifact && (ref.id.Name == bootstrapName || defined != nil && isBootstrap(step, defined)) {
