@@ -23,7 +23,7 @@ archives:
     name_template: morphcheck_{{ .Version }}_{{ .Os }}_{{ .Arch }}
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [README.md, docs/*, examples/crds/*, examples/manifests/*, examples/mistakes/*]
+    files: [README.md, CHANGELOG.md, docs, examples/argo, examples/crds, examples/flux, examples/kustomize, examples/manifests, examples/mistakes]
   # The name and the flat layout are those of a packed filesystem mirror.
   - id: provider
     ids: [provider]

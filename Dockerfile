@@ -8,7 +8,7 @@ RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -buildvcs
     -ldflags "-s -w -X github.com/morphcheck/morphcheck/internal/version.release=$VERSION" \
     -o /morphcheck ./cmd/morphcheck
 
-# CI systems need a shell, --base-ref needs git, and pull-crds needs certificates.
+# CI systems need a shell, --base-ref needs git, and pull needs certificates.
 FROM alpine:3.22
 # A mounted checkout belongs to another user, which git would refuse.
 RUN apk add --no-cache ca-certificates git && git config --system --add safe.directory '*'

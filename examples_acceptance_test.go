@@ -28,6 +28,9 @@ func asCompared(t *testing.T, object *tree.Value, isChart bool) string {
 }
 
 func TestTheExamplesRenderAsFluxAndHelmRenderThem(t *testing.T) {
+	path, err := exec.Command("scripts/with-tool", "flux=2.8.8", "kubernetes-helm=4.2", "--", "printenv", "PATH").Output()
+	require.NoError(t, err)
+	t.Setenv("PATH", strings.TrimSpace(string(path)))
 	inCopyOfExamples(t)
 	const flux = "flux build kustomization apps --dry-run --strict-substitute --path examples/flux/apps --kustomization-file "
 	peers := map[string]string{

@@ -1,5 +1,5 @@
 // Command importer uses every public package, and prints what each makes of the
-// manifests in a folder. Messages are left out, since some are Kubernetes' own.
+// manifests in a folder and of the examples of a checkout. Messages are left out, since some are Kubernetes' own.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/morphcheck/morphcheck/check"
 	"github.com/morphcheck/morphcheck/diag"
 	"github.com/morphcheck/morphcheck/dryrun"
 	"github.com/morphcheck/morphcheck/manifest"
@@ -38,6 +39,12 @@ func main() {
 	}
 	nameless := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
 	fmt.Println("dryrun", apierrors.ReasonForError(server.Create(context.Background(), nameless)))
+
+	report, err := check.Run(context.Background(), check.Config{FS: os.DirFS(os.Args[2]), Paths: []string{"examples/flux"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("check", report.Summary)
 
 	names, _ := filepath.Glob(filepath.Join(folder, "*.yaml"))
 	if len(names) == 0 {
