@@ -3,8 +3,10 @@ package dryrun
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apiserver/pkg/storage/names"
 
@@ -32,6 +34,9 @@ func (w *write) completed(answer server.Answer) *tree.Value {
 	} else {
 		object = w.asUpdated(object, answer.Base())
 	}
+	if w.Kind.Is("apps", "DaemonSet") {
+		object = withTemplateGeneration(object, answer.Base(), w.Old)
+	}
 	if !w.Client.SendsWhole {
 		object = withMetadata(object, "managedFields", w.managersAfterApply())
 	}
@@ -39,6 +44,15 @@ func (w *write) completed(answer server.Answer) *tree.Value {
 		object = stored.SchemaDefaults(object, w.Kind.Root)
 	}
 	return object
+}
+
+// withTemplateGeneration counts the changes of a DaemonSet's template. Base and old are nil for a create.
+func withTemplateGeneration(object, base, old *tree.Value) *tree.Value {
+	generation, _ := strconv.ParseInt(old.Dig("metadata", "annotations", appsv1.DeprecatedTemplateGeneration).Text(), 10, 64)
+	if generation == 0 || !tree.Equal(object.Dig("spec", "template"), base.Dig("spec", "template")) {
+		generation++
+	}
+	return withPath(object, text(strconv.FormatInt(generation, 10)), "metadata", "annotations", appsv1.DeprecatedTemplateGeneration)
 }
 
 // firstPhases holds the built-in kinds that start with a status.
@@ -91,8 +105,11 @@ func (w *write) asUpdated(object, base *tree.Value) *tree.Value {
 }
 
 // changesGeneration reports a change outside of metadata. A Deployment's annotations count
-// too, since they are copied to its ReplicaSets.
+// too, since they are copied to its ReplicaSets. So do a ResourceSlice's fields whose gate is off.
 func (w *write) changesGeneration(object, old *tree.Value) bool {
+	if w.Kind.Is("resource.k8s.io", "ResourceSlice") && w.server.judge.Gates.Drop(w.Object, w.Kind) != w.Object {
+		return true
+	}
 	return !tree.Equal(object.Without("metadata"), stored.WithoutServerFields(old, w.Kind).Without("metadata")) ||
 		w.Kind.Is("apps", "Deployment") && !tree.Equal(object.Dig("metadata", "annotations"), old.Dig("metadata", "annotations"))
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strconv"
+
 	"github.com/morphcheck/morphcheck/internal/server/features"
 	"github.com/morphcheck/morphcheck/internal/tree"
 )
@@ -26,6 +28,10 @@ func appsRules(t table) {
 			unavailable.expect(!unavailable.isZero() || !c.get("maxSurge").isZero(), "more than 0 when maxSurge is 0")
 		}))
 
+	t.add("apps.v1.DaemonSet", whole(annotation("deprecated.daemonset.template.generation", func(c cursor) {
+		_, err := strconv.ParseInt(c.text(), 10, 64)
+		c.expect(err == nil, "an integer")
+	})))
 	t.add("apps.v1.DaemonSetSpec", optional("revisionHistoryLimit", nonNegative))
 	t.add("apps.v1.DaemonSetUpdateStrategy", whole(daemonSetRollout))
 

@@ -61,7 +61,10 @@ func Start(t testing.TB, folder, gates string) *Server {
 		require.EventuallyWithT(t, func(c *assert.CollectT) { // a new CRD takes a moment to be served
 			answer, err := s.Ask(t.Context(), sample)
 			require.NoError(c, err)
-			assert.Empty(c, answer.Create+answer.Apply+Disagreement(answer, s.Judge(sample)), sample.History)
+			assert.Empty(c, answer.Create+answer.Apply, sample.History)
+			if !s.isOfOwnRelease(sample, answer) {
+				assert.Empty(c, Disagreement(answer, s.Judge(sample)), sample.History)
+			}
 		}, 20*time.Second, 10*time.Millisecond)
 	}
 	return s

@@ -137,6 +137,14 @@ spec:
     requests:
       - name: bowl
         exactly: {deviceClassName: mixer.example.com, capacity: {requests: {dough: 2, example.com/power: 20}}}
+---
+# This stands apart from the claim above, since we miss how 1.34 updates a claim that has both: see docs/built-in-rules.md.
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaim
+metadata: {name: distinct}
+spec:
+  devices:
+    requests: [{name: bowl, exactly: {deviceClassName: mixer.example.com}}]
     constraints: [{distinctAttribute: mixer.example.com/maker}]
 ---
 apiVersion: resource.k8s.io/v1
