@@ -110,7 +110,7 @@ func (r *Run) readBase(ctx context.Context, paths []string) (_ *base, err error)
 }
 
 // elsewhere returns the members that no checked file goes into. Charts are costly to render, so it
-// returns only those of a deployer that has the name of one in the checked paths of today.
+// returns only those of a deployer whose file is gone, or whose name is in the checked paths of today.
 func (s *side) elsewhere(today *side) []*cluster.Member {
 	if s.isWhole {
 		return nil
@@ -122,7 +122,11 @@ func (s *side) elsewhere(today *side) []*cluster.Member {
 		}
 	}
 	return slices.Concat(s.outside(), s.deployedWhere(func(part *deploy.Part) bool {
-		return !part.IsChart || part.Deployer != nil && isChecked[part.Deployer.ID.Name]
+		if !part.IsChart || part.Deployer == nil {
+			return !part.IsChart
+		}
+		isGone := func(path string) bool { return !today.workspace.FS.IsFile(path) }
+		return isChecked[part.Deployer.ID.Name] || slices.ContainsFunc(part.Deployer.Resource.Sources, isGone)
 	}))
 }
 

@@ -23,7 +23,7 @@ func (r *Run) decide(ctx context.Context, from origin) render.Verdict {
 	case from.Value == nil:
 		return r.withoutValue(from.Resource)
 	case from.IsPatch:
-		return decidePatch(from.Value, judge)
+		return decidePatch(r.withAPIVersion(from), judge)
 	}
 	verdict := judge(render.Request{Value: from.Value, Found: from.Found})
 	if from.Tool != "" && verdict.Schema == nil && from.By == render.AnyDeployer {
@@ -65,6 +65,19 @@ func (r *Run) withoutValue(resource *render.Resource) render.Verdict {
 		verdict.Reason = cmp.Or(verdict.Reason, "it cannot be read or rendered")
 	}
 	return verdict
+}
+
+// withAPIVersion gives a patch that names only a built-in kind the version of that kind.
+func (r *Run) withAPIVersion(from origin) *tree.Value {
+	kind := from.Value.Get("kind")
+	if from.Value.Get("apiVersion") != nil || kind.Text() == "" {
+		return from.Value
+	}
+	found, err := r.clusters[from.member.Cluster].Release.Registry.Find(kind.Text())
+	if err != nil || !found.Kind().Builtin {
+		return from.Value
+	}
+	return from.Value.With("apiVersion", tree.NewString(found.Kind().APIVersion, kind.Pos()))
 }
 
 // decidePatch checks the fields, types and values that a patch has. It is no resource, so it counts only if it has a mistake.

@@ -99,6 +99,9 @@ func (b *Base) read(members []*Member, unseen func(*render.Resource)) (index, []
 		all = append(all, held)
 		for _, scope := range [...]kinds.Scope{kinds.Namespaced, kinds.ClusterScoped} {
 			id, isKnown := object.IDOf(held.Value, scope)
+			if scope == kinds.Namespaced && resource.NeedsNamespace && held.Value.Dig("metadata", "namespace").IsNull() {
+				isKnown = false // its deployer has refused it
+			}
 			known := found[id]
 			if last := len(known) - 1; isKnown && (last < 0 || known[last].Member != member || !tree.Equal(known[last].Value, held.Value)) {
 				found[id] = append(known, held)

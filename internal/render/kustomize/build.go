@@ -83,6 +83,16 @@ func (r *root) isPartial() bool {
 	})
 }
 
+// omitsEdits reports whether the build goes without something that may change its objects. A resource changes no other.
+func (r *root) omitsEdits() bool {
+	for e := range r.omitted {
+		if e.role != resourceRole {
+			return true
+		}
+	}
+	return false
+}
+
 // withMarks returns the texts that stand in for files, by path.
 func (r *root) withMarks() map[string][]byte {
 	texts := map[string][]byte{}

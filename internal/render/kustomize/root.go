@@ -206,7 +206,10 @@ func (r *root) objects(outputs []traced) []render.Resource {
 	resources := make([]render.Resource, len(outputs))
 	for i, output := range outputs {
 		if resources[i] = r.resource(output.Resource); r.isPartial() {
-			resources[i].Value, resources[i].CompletedBy = r.withoutVariables(output.Value), "its kustomization, which is not wholly built,"
+			resources[i].Value = r.withoutVariables(output.Value)
+		}
+		if r.omitsEdits() {
+			resources[i].CompletedBy = "its kustomization, which is not wholly built,"
 		}
 	}
 	return resources

@@ -114,11 +114,15 @@ func (r *root) unappliedPatches(outputs []traced) (resources []render.Resource) 
 	return resources
 }
 
-// patches returns the strategic merge patches of an entry, to be checked by themselves.
+// patches returns the patches of an entry, to be checked by themselves.
 func (r *root) patches(u use) (resources []render.Resource) {
 	for _, patch := range u.body.read().parts {
-		if !patch.isOperation && patch.value.Kind() == tree.Object {
-			resource := r.resource(render.Resource{Pos: patch.value.Pos(), Value: withoutDirectives(patch.value), IsPatch: true, Anchor: u.anchor})
+		value := patch.value
+		if patch.isOperation {
+			value = asMergePatch(patch.value, u.value.Get("target"))
+		}
+		if value.Kind() == tree.Object {
+			resource := r.resource(render.Resource{Pos: patch.value.Pos(), Value: withoutDirectives(value), IsPatch: true, Anchor: u.anchor})
 			resource.Root, resource.Sources = "", u.body.paths()
 			if u.body.path == "" {
 				resource.Sources = u.by.file.paths()
@@ -127,6 +131,29 @@ func (r *root) patches(u use) (resources []render.Resource) {
 		}
 	}
 	return resources
+}
+
+// asMergePatch returns an object of the target's kind with just the field that a JSON operation sets. It has
+// no apiVersion unless the target names its group. It is nil if the operation or the target says too little.
+func asMergePatch(operation, target *tree.Value) *tree.Value {
+	op, path, value := operation.Get("op").Text(), operation.Get("path"), operation.Get("value")
+	keys := pointer(path)
+	if op != "add" && op != "replace" || value == nil || len(keys) == 0 || keys[0] == "kind" || keys[0] == "apiVersion" || target.Get("kind").Text() == "" {
+		return nil
+	}
+	for i, key := range slices.Backward(keys) {
+		// A number is an index, except in the maps that often have one as a key.
+		isIndex := key == "-" || strings.Trim(key, "0123456789") == ""
+		if isIndex && i > 0 && !slices.Contains([]string{"data", "stringData", "binaryData", "labels", "annotations"}, keys[i-1]) {
+			value = tree.NewList([]*tree.Value{value}, path.Pos())
+		} else {
+			value = tree.NewObject([]tree.Field{{Key: key, Pos: path.Pos(), Value: value}}, path.Pos())
+		}
+	}
+	if group := target.Get("group").Text(); group != "" {
+		value = value.With("apiVersion", tree.NewString(group+"/"+cmp.Or(target.Get("version").Text(), "v1"), target.Pos()))
+	}
+	return value.With("kind", target.Get("kind"))
 }
 
 // commentedPatches takes the files that a list of patches names only in
