@@ -23,7 +23,7 @@ type Tool interface {
 	Code() diag.Code
 	// Role says what a kind is to the program.
 	Role(group, kind string) Role
-	// Words are the texts of which one stands in each file that has an object with a role.
+	// Words lets most files go unparsed: a file that contains none of them has no object with the role.
 	Words(role Role) []string
 	// SourcePaths returns the paths that a deployer names, by the key of their source.
 	SourcePaths(deployer *Object) map[string][]string
@@ -101,12 +101,14 @@ type Part struct {
 	Destination string
 	// IsInScope is set if the check is asked about all of its objects, and not just those that its own files go into.
 	IsInScope bool
-	// IsChart is set if it is costly to render, and IsGenerated if it is made from the deployer alone.
+	// IsChart is set if it has a Helm chart, which is costly and so is rendered last. IsGenerated
+	// is set if it is made from the deployer alone, as the Applications of an ApplicationSet are.
 	IsChart, IsGenerated bool
-	// Starts is the folder that it names its cluster by, if it is a bootstrap's.
+	// Starts is set if its deployer deploys itself, as Flux's bootstrap does. It is the folder that names the cluster.
 	Starts string
 
-	// isSeed is set if it is only searched, since it is judged as any file or root is.
+	// isSeed is set on a file or a kustomize root that nothing deploys, and at which following
+	// starts. The plan only searches it for deployers; the check judges it as it does any other file.
 	isSeed bool
 }
 

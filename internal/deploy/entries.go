@@ -13,7 +13,8 @@ import (
 	"github.com/morphcheck/morphcheck/internal/workspace"
 )
 
-// A site is where following starts: a cluster of the config file, an entry folder, or all the rest.
+// A site is a set of files from which deployers are followed: a cluster of the config file, a folder such as
+// clusters/prod that no deployer reaches, or all remaining files. It gives one cluster for each destination.
 type site struct {
 	name string
 	// config is set for a cluster of the config file, and folder for an entry.
@@ -22,7 +23,8 @@ type site struct {
 	seeds  []*Part
 	// hasBootstrap is set if a deployer of it deploys itself, so that the repository has all of it.
 	hasBootstrap bool
-	// isLeftOut is set if whatever is meant to deploy its folder does not, so that it lacks its parent's settings.
+	// isLeftOut is set if a parent is meant to deploy its folder but does not, as when the line that
+	// lists it is commented out. Its deployers then lack the patches and sources of that parent.
 	isLeftOut bool
 }
 
@@ -33,7 +35,8 @@ func (s *site) kubernetesVersion() string {
 	return s.config.KubernetesVersion
 }
 
-// outline is what the deployers of a file name as they are written, found without rendering anything.
+// An outline is the files and folders that the deployers of one file would read. It is found from
+// the deployers as they are written, before anything is rendered, to learn where clusters start.
 type outline struct {
 	file  *render.File
 	tool  Tool

@@ -290,7 +290,8 @@ func (p *pass) isSettled() bool {
 	return true
 }
 
-// withSought adds to the words the names that were not found, if a part that is not rendered has them.
+// withSought returns the words for the next pass. If a deployer has looked in vain for an object, such as its
+// ConfigMap, and a part that is not rendered mentions that name, the name is added so that the part is rendered.
 func (p *pass) withSought() []string {
 	waiting := slices.DeleteFunc(slices.Clone(p.parts), func(part *Part) bool { return p.isRendered[part] || part.IsChart })
 	var covered []*Part

@@ -79,8 +79,8 @@ func (s *Step) IsOtherRevision(revision, key string, paths ...string) bool {
 	})
 }
 
-// Packed returns the folder of this repository that an artifact was made of: the outermost
-// one above the deployer's own file in which one of its paths exists.
+// Packed returns the folder of this repository that an OCI artifact or a bucket was made of: the outermost one
+// above the deployer's own file in which one of its paths exists. For k8s/clusters/ks.yaml with the path ./apps, that is k8s.
 func (s *Step) Packed(paths ...string) (Source, bool) {
 	packed := s.Local()
 	for name := range strings.SplitSeq(packed.Relative(s.file().Path), "/") {

@@ -140,7 +140,8 @@ func (s *Step) Need(id object.ID, at *tree.Value) {
 	}
 }
 
-// Lack is Need for an object without which nothing could be rendered, such as a source.
+// Lack is Need for an object without which the deployer has sent nothing, such as its source. If the
+// object's absence is only a warning, what the deployer would send is reported as skipped.
 func (s *Step) Lack(id object.ID, at *tree.Value, reach string) {
 	if render.HasStandIn(id.Name + id.Namespace) {
 		s.Skip(render.Unknown, at, reach, "not rendered, since the name of its source is not known offline")
