@@ -49,4 +49,5 @@ const (
 	quotaWarning               = 35
 	externalIPsWarning         = 36
 	emptyDeviceSelectorWarning = 38
+	controllerUpdateWarnings   = 38
 )

@@ -108,3 +108,14 @@ func TestAJobKeepsItsGeneratedSelector(t *testing.T) {
 		assert.Contains(t, outcome(judgeUpdate(t, "1.34", parse(t, old)[0], parse(t, strings.Replace(old, row.from, row.to, 1))[0])), row.want)
 	}
 }
+
+func TestAReplicationControllersNewTemplateGetsWarningsFrom138(t *testing.T) {
+	controller := func(image, selector string) *tree.Value {
+		return parse(t, withSpec("v1 ReplicationController",
+			"template: {metadata: {labels: {a: b}}, spec: {nodeSelector: {"+selector+"}, containers: [{name: a, image: "+image+"}]}}"))[0]
+	}
+	const deprecated = "beta.kubernetes.io/os: linux"
+	assert.Empty(t, judgeUpdate(t, "1.37", controller("a", ""), controller("a", deprecated)))
+	assert.Len(t, judgeUpdate(t, "1.37", controller("a", deprecated), controller("b", deprecated)), 1)
+	assert.Len(t, judgeUpdate(t, "1.38", controller("a", ""), controller("a", deprecated)), 1)
+}

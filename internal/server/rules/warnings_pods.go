@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/morphcheck/morphcheck/internal/tree"
+	"github.com/morphcheck/morphcheck/internal/tree/findings"
 )
 
 // podTemplateDefinition is the key of the warnings of a Pod, or of a template of one.
@@ -14,7 +15,10 @@ func workloadWarnings(t table) {
 	ofPod := func(c cursor) { c.applyAll(c.tables.warnings[podTemplateDefinition]) }
 	t.add("core.v1.Pod", whole(ofPod).onCreate())
 	t.add("core.v1.PodTemplate", optional("template", ofPod).when(changed("template")))
-	t.add("core.v1.ReplicationController apps.v1.ReplicaSet apps.v1.StatefulSet batch.v1.Job",
+	t.add("core.v1.ReplicationController", optional("spec", within("template", ofPod)).when(changed("spec")).when(func(r *run) bool {
+		return r.isCreate() || r.since(controllerUpdateWarnings) || r.storedTemplateWarns(ofPod)
+	}))
+	t.add("apps.v1.ReplicaSet apps.v1.StatefulSet batch.v1.Job",
 		optional("spec", within("template", ofPod)).when(changed("spec")))
 	t.add("apps.v1.Deployment", optional("spec", within("template", ofPod)).when(func(r *run) bool {
 		return r.changes("spec") || r.changes("metadata", "annotations")
@@ -35,6 +39,13 @@ func workloadWarnings(t table) {
 				c.warnf("names a time zone, which belongs in timeZone")
 			}
 		})))
+}
+
+// storedTemplateWarns is for the servers that, on an update of a ReplicationController, look at the old template by mistake.
+func (r *run) storedTemplateWarns(ofPod check) bool {
+	old := run{collector: findings.New(r.old), kind: r.kind, gates: r.gates, tables: r.tables, resource: r.old}
+	old.root().get("spec").may("template", ofPod)
+	return old.collector.Len() > 0
 }
 
 func podWarnings(t table) {
