@@ -1,6 +1,9 @@
-title: A patch takes over an image; destroy cannot take the image away, and says so
+title: A patch adds a volume that someone else then mounts; destroy cannot take the volume away, and leaves it
 steps:
   - config: 1.tf
     before: [[create, deployment, patch-required-field, --image=example.com/app:1]]
-    live: [{object: deployment/patch-required-field, has: {spec: {template: {spec: {containers: [{image: 'example.com/app:2'}]}}}}}]
-survivors: [{object: deployment/patch-required-field, has: {spec: {template: {spec: {containers: [{image: 'example.com/app:2'}]}}}}}]
+  - config: 1.tf
+    before:
+      - [patch, deployment/patch-required-field, -p, '{"spec": {"template": {"spec": {"containers": [{"name": "app", "volumeMounts": [{"name": "cache", "mountPath": "/cache"}]}]}}}}']
+    live: &mounted [{object: deployment/patch-required-field, has: {spec: {template: {spec: {volumes: [{name: cache}]}}}}}]
+survivors: *mounted
