@@ -92,7 +92,7 @@ func TestAMemoForgetsWhatIsLostOrUnused(t *testing.T) {
 func TestAConfigFileCompletesTheFlags(t *testing.T) {
 	apply := func(text string) (version string, crds []string, clusters []workspace.Cluster, err error) {
 		testfiles.Write(t, map[string]string{"../" + workspace.ConfigName: text})
-		config, err := workspace.FindConfig(source.FS{}, "", nil)
+		config, err := workspace.FindConfig(source.FS{}, "", "", nil)
 		if version, crds = "given", []string{"flag"}; err == nil {
 			settings := workspace.Settings{"kubernetes-version": &version, "crd": &crds, "clusters": &clusters, "helm": new(bool)}
 			err = config.Apply(settings, func(key string) bool { return key == "kubernetes-version" })
