@@ -197,11 +197,14 @@ func (s *Step) reportAbsent(mayHold func(namespace string) bool) {
 	}
 }
 
-// Refuse reports what the deployer refuses, at one of its fields. The caller may add to the finding.
-func (s *Step) Refuse(at *tree.Value, message string) *diag.Diagnostic {
+// A Finding has been reported, and its caller may still add to it. Unlike a diagnostic, it is no error to be handled.
+type Finding diag.Diagnostic
+
+// Refuse reports what the deployer refuses, at one of its fields.
+func (s *Step) Refuse(at *tree.Value, message string) *Finding {
 	note := render.Failure(s.tool.Code(), cmp.Or(at, s.Value).Pos(), message)
 	s.note(note)
-	return &note.Found[0]
+	return (*Finding)(&note.Found[0])
 }
 
 // Skip reports what would reach the cluster, and is not judged. Reach is the one namespace that it goes to, if that is known.

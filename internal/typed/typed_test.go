@@ -141,7 +141,7 @@ func FuzzConvert(f *testing.F) {
 			converted := typ.Convert(attributes)
 			require.NotNil(t, converted.Object.Get("kind"))
 			for _, found := range converted.Refused {
-				typ.Speller(attributes)(found)
+				assert.Equal(t, found.Code, typ.Speller(attributes)(found).Code)
 			}
 		}
 	})

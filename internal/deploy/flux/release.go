@@ -112,7 +112,7 @@ func findChart(step *deploy.Step, release *helm.Release) (files deploy.Source, a
 		if template.Get("version").IsNull() {
 			release.Want.Version = ""
 		}
-		addDefaults(step, release, source{Source: step.Local()}, template)
+		addDefaults(release, source{Source: step.Local()}, template)
 		return step.Local(), at, true
 	}
 	opened, isAtHand := open(step, ref)
@@ -124,7 +124,7 @@ func findChart(step *deploy.Step, release *helm.Release) (files deploy.Source, a
 	} else if release.Path = step.Folder(opened.Source, name, ref.reach); release.Path == "" {
 		return files, at, false
 	}
-	addDefaults(step, release, opened, template)
+	addDefaults(release, opened, template)
 	return opened.Source, at, true
 }
 
@@ -139,7 +139,7 @@ func (s source) chartAtRoot() string {
 
 // addDefaults merges the valuesFiles that replace a chart's values.yaml. They start at the
 // root of the source, or at that of the chart if it comes from a HelmRepository.
-func addDefaults(step *deploy.Step, release *helm.Release, files source, template *tree.Value) {
+func addDefaults(release *helm.Release, files source, template *tree.Value) {
 	var layers []*tree.Value
 	for _, name := range template.Get("valuesFiles").Items() {
 		var values *tree.Value

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v2"
 
 	"github.com/morphcheck/morphcheck/diag"
+	"github.com/morphcheck/morphcheck/internal/deploy"
 	"github.com/morphcheck/morphcheck/internal/render"
 	secrets "github.com/morphcheck/morphcheck/internal/source"
 	"github.com/morphcheck/morphcheck/internal/suggest"
@@ -235,7 +236,7 @@ func (s *substitution) firstUnreadable(written *tree.Value) int {
 }
 
 // report adds a finding at an offset in a string, where that can be told: in a block, or in a generator's file.
-func (s *substitution) report(severity diag.Severity, written *tree.Value, offset int, message string) *diag.Diagnostic {
+func (s *substitution) report(severity diag.Severity, written *tree.Value, offset int, message string) *deploy.Finding {
 	before := written.Text()[:max(offset, 0)]
 	inside := tree.Pos{Line: int32(strings.Count(before, "\n") + 1), Column: int32(len([]rune(before[strings.LastIndexByte(before, '\n')+1:])) + 1)}
 	place := s.workspace.PlaceIn(written)
@@ -244,7 +245,7 @@ func (s *substitution) report(severity diag.Severity, written *tree.Value, offse
 		place = placeOfData(s.workspace, &s.resource, key, written)
 	}
 	s.found = append(s.found, diag.Diagnostic{Severity: severity, Code: diag.CodeFlux, Path: slices.Clone(s.path), Position: place(inside).Position(), Message: message})
-	return &s.found[len(s.found)-1]
+	return (*deploy.Finding)(&s.found[len(s.found)-1])
 }
 
 // culprit returns the variable to blame if a scalar is wrong: the one that is all of it, or the only one

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// mostRounds is how many mistakes may hide each behind the last, as in "spce: {tempalte: ...}".
+	// mostRounds is how many mistakes may hide each behind the last, as in "spce: {templte: ...}".
 	mostRounds = 12
 	// mostCorrections and mostTrials bound the cost of a resource in which everything is wrong.
 	mostCorrections = 500
