@@ -13,7 +13,7 @@ import (
 
 // jobsPerWorker bounds the work in flight, so that memory follows the largest file and not the run.
 // It is large enough for the others to go on while one job waits for a CRD to load.
-const jobsPerWorker = 24
+const jobsPerWorker = 6
 
 type job[T any] struct {
 	member *cluster.Member

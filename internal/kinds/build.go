@@ -54,7 +54,7 @@ func (b *Builder) Reference(ref string) (*Node, error) {
 func (b *Builder) run(path diag.Path, root func(*build) *Node) (*Node, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	r := &build{Builder: b, path: slices.Clone(path), visits: map[shared]*visit{}}
+	r := &build{Builder: b, path: slices.Clone(path), visits: map[shared]*visit{}, scalars: map[scalarType]*Node{}}
 	node := root(r)
 	if r.err != nil {
 		return nil, r.err // keep nothing, or the next result would depend on this one
@@ -81,7 +81,10 @@ type build struct {
 	visits  map[shared]*visit
 	stack   []*visit
 	current *visit
+	scalars map[scalarType]*Node
 }
+
+type scalarType struct{ name, format string }
 
 type visit struct {
 	node                *Node
@@ -109,6 +112,22 @@ func (r *build) member(source *tree.Value, steps ...diag.Step) *Node {
 	node := r.below(source, steps...)
 	r.depth--
 	return node
+}
+
+// property returns the node of a field. Most of a CRD's are a bare scalar with a description, which the
+// property keeps. Those share their nodes, which halves the memory of a schema.
+func (r *build) property(source *tree.Value, name string) *Node {
+	bare := scalarType{source.Get("type").Text(), source.Get("format").Text()}
+	saysMore := func(field tree.Field) bool {
+		return field.Key != "type" && field.Key != "format" && field.Key != "description" || field.Value.Kind() != tree.String
+	}
+	if r.Resolve != nil || !slices.Contains([]string{"string", "integer", "number", "boolean"}, bare.name) || slices.ContainsFunc(source.Fields(), saysMore) {
+		return r.member(source, diag.Key("properties"), diag.Key(name))
+	}
+	if r.scalars[bare] == nil {
+		r.scalars[bare] = r.member(source.Without("description"), diag.Key("properties"), diag.Key(name))
+	}
+	return r.scalars[bare]
 }
 
 func (r *build) node(source *tree.Value) *Node {
@@ -237,7 +256,7 @@ func (r *build) members(node *Node, structure structure) {
 	for _, name := range slices.Sorted(maps.Keys(structure.properties)) {
 		source := structure.properties[name]
 		node.Properties = append(node.Properties, Property{
-			Name: name, Node: r.member(source, diag.Key("properties"), diag.Key(name)),
+			Name: name, Node: r.property(source, name),
 			Default: defaultOf(source), Description: source.Get("description").Text(), Pointer: source.Get("x-pointer").IsTrue(),
 			ReadOnly: r.isFlagged(source, "readOnly"), WriteOnly: r.isFlagged(source, "writeOnly"),
 		})

@@ -188,34 +188,34 @@ func (l *Lines) text(file string) *indexedText {
 type indexedText struct {
 	text  []byte
 	start tree.Pos
-	// ends holds the offset after each line.
-	ends  []int32
 	runes map[int][]rune
-	// These two are found on first use.
+	// These are found on first use. ends gives the offset after each line.
+	ends      func() []int32
 	ignored   func() ignoredCodes
 	encrypted func() bool
 }
 
 func index(text []byte, start tree.Pos) *indexedText {
-	indexed := &indexedText{text: text, start: start, runes: map[int][]rune{}}
-	end := 0
-	for line := range bytes.Lines(text) {
-		end += len(line)
-		indexed.ends = append(indexed.ends, int32(end))
-	}
-	return indexed
+	return &indexedText{text: text, start: start, runes: map[int][]rune{}, ends: sync.OnceValue(func() (ends []int32) {
+		end := 0
+		for line := range bytes.Lines(text) {
+			end += len(line)
+			ends = append(ends, int32(end))
+		}
+		return ends
+	})}
 }
 
 func (t *indexedText) line(number int) ([]byte, bool) {
 	i := number - int(t.start.Line)
-	if i < 0 || i >= len(t.ends) {
+	if i < 0 || i >= len(t.ends()) {
 		return nil, false
 	}
 	var from int32
 	if i > 0 {
-		from = t.ends[i-1]
+		from = t.ends()[i-1]
 	}
-	return bytes.TrimRight(t.text[from:t.ends[i]], " \t\r\n"), true
+	return bytes.TrimRight(t.text[from:t.ends()[i]], " \t\r\n"), true
 }
 
 // at returns a position's line, and its index in that.

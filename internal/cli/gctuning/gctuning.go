@@ -17,7 +17,7 @@ const (
 	// garbageRoom is how much garbage may gather between collections, at the least.
 	garbageRoom = 96 << 20
 	// runtimeRoom is for a share of what the runtime holds beside the heap.
-	runtimeRoom = 8 << 20
+	runtimeRoom = 20 << 20
 	// leastPercent is the share of a large live heap that may gather on top of it.
 	leastPercent = 40
 	// softLimit keeps garbage from taking the largest allowed input past 2 GiB.

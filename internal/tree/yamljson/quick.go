@@ -1,6 +1,7 @@
 package yamljson
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -68,11 +69,23 @@ func (q *quick) release() {
 	}
 }
 
+// isCommon is 1 for a newline and for printable ASCII.
+var isCommon = func() (table [256]uint8) {
+	for c := ' '; c < 0x7f; c++ {
+		table[c] = 1
+	}
+	table['\n'] = 1
+	return table
+}()
+
 // survey reports whether the only blanks are spaces and "\n", and all else is printable.
 func survey(text string) (isASCII, ordinary bool) {
 	isASCII = true
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; c-' ' < 0x7f-' ' || c == '\n' {
+		for i+4 < len(text) && isCommon[text[i]]&isCommon[text[i+1]]&isCommon[text[i+2]]&isCommon[text[i+3]] != 0 {
+			i += 4
+		}
+		if isCommon[text[i]] != 0 {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
@@ -229,12 +242,26 @@ func (q *quick) object(first int, pos tree.Pos) *tree.Value {
 	copy(fields, q.fields[first:])
 	q.fields = q.fields[:first]
 	object := tree.NewObject(fields, pos)
-	for i := range fields {
-		if object.Get(fields[i].Key) != fields[i].Value {
-			return q.giveUp()
-		}
+	if mayRepeatKey(fields) && slices.ContainsFunc(fields, func(field tree.Field) bool { return object.Get(field.Key) != field.Value }) {
+		return q.giveUp()
 	}
 	return object
+}
+
+// mayRepeatKey rules out most small objects by their keys' lengths and last bytes.
+func mayRepeatKey(fields []tree.Field) bool {
+	var seen uint64
+	for i := range fields {
+		bit := uint64(1)
+		if key := fields[i].Key; key != "" {
+			bit <<= (uint(len(key))*7 + uint(key[len(key)-1])) % 64
+		}
+		if seen&bit != 0 {
+			return true
+		}
+		seen |= bit
+	}
+	return false
 }
 
 func (q *quick) list(first int, pos tree.Pos) *tree.Value {

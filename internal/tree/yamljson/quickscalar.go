@@ -15,11 +15,16 @@ func (q *quick) startsPlain() bool {
 	return !q.isIndicator('-')
 }
 
+var mayEndWords = [256]bool{':': true, '#': true, ',': true, '?': true, '[': true, ']': true, '{': true, '}': true}
+
 // words moves over the plain text of this line, up to ": " or a comment.
 func (q *quick) words(inFlow bool) string {
 	line, length := q.rest(), 0
 scan:
 	for ; length < len(line); length++ {
+		if !mayEndWords[line[length]] {
+			continue
+		}
 		switch line[length] {
 		case ':':
 			if length+1 == len(line) || line[length+1] == ' ' {
