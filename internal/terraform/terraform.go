@@ -87,6 +87,9 @@ func (l *Loader) Load(dirs []string, unitFiles ...string) []*Root {
 // Broken returns why files of code or of variables could not be parsed, by absolute path.
 func (l *Loader) Broken() map[string]diag.Diagnostic { return l.code.Broken() }
 
+// Remote returns the places that call a module which is not read, since its source is not local.
+func (l *Loader) Remote() []string { return l.code.Remote() }
+
 func (l *Loader) markCalled(m *config.Module, called map[*config.Module]bool) {
 	for _, b := range m.Blocks {
 		if callee := l.code.Callee(m, b); callee != nil && !called[callee] {

@@ -98,6 +98,9 @@ func (in *Input) Claim(all *render.Files) ([]*render.Unit, error) {
 			}
 		}
 	}
+	if remote := loader.Remote(); len(remote) > 0 {
+		all.Note("remote modules are not read, so what they deploy is not judged; check their plan: " + render.SomeOf(remote))
+	}
 	broken, anyWalked := loader.Broken(), len(units) > 0 || slices.Contains(slices.Collect(maps.Values(walked)), true)
 	for _, absolute := range slices.Sorted(maps.Keys(broken)) {
 		if file := in.reporting(all, absolute, anyWalked); file != nil {

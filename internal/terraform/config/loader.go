@@ -35,6 +35,7 @@ type Loader struct {
 	// linked holds the files of code that links in modules point to.
 	linked map[string]bool
 	broken map[string]diag.Diagnostic
+	remote map[string]bool
 	// nodes counts the expressions that the modules keep.
 	nodes int
 }
@@ -42,7 +43,7 @@ type Loader struct {
 // NewLoader returns a loader that reads from a store.
 func NewLoader(store *files.Store) *Loader {
 	return &Loader{Store: store, Parser: syntax.NewParser(store),
-		modules: map[string]*Module{}, linked: map[string]bool{}, broken: map[string]diag.Diagnostic{}}
+		modules: map[string]*Module{}, linked: map[string]bool{}, broken: map[string]diag.Diagnostic{}, remote: map[string]bool{}}
 }
 
 // Module returns the module in an absolute folder, or nil if there is no such folder.
@@ -61,6 +62,9 @@ func (l *Loader) Module(dir string) *Module {
 func (l *Loader) Callee(caller *Module, b *Block) *Module {
 	source, isLocal := b.LocalSource()
 	if !isLocal {
+		if b.Kind == Call {
+			l.NoteRemote(b.Pos.Position())
+		}
 		return nil
 	}
 	callee, found := caller.callees[b]
@@ -70,6 +74,12 @@ func (l *Loader) Callee(caller *Module, b *Block) *Module {
 	}
 	return callee
 }
+
+// NoteRemote records a place that calls a module which is not read.
+func (l *Loader) NoteRemote(at diag.Position) { l.remote[at.String()] = true }
+
+// Remote returns those places, sorted.
+func (l *Loader) Remote() []string { return slices.Sorted(maps.Keys(l.remote)) }
 
 // Broken returns why files could not be parsed, by absolute path.
 func (l *Loader) Broken() map[string]diag.Diagnostic { return maps.Clone(l.broken) }

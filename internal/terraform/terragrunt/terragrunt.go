@@ -94,6 +94,7 @@ func (r *reader) unit(path string) (*Unit, *partial.Cause) {
 	case unit.Inputs.IsPastLimit() || source.IsPastLimit():
 		return nil, partial.MoreSevere(unit.Inputs.Cause(), source.Cause())
 	case !isLocal:
+		r.loader.NoteRemote(diag.Position{File: r.loader.Store.Name(path), Line: 1, Column: 1})
 		return nil, run.problem
 	}
 	if unit.Module = r.loader.Module(moduleDir); unit.Module == nil {
