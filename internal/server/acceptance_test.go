@@ -42,16 +42,20 @@ func TestUpdatesAgreeWithARealServer(t *testing.T) {
 		old, manifest := named(u.old), named(u.new)
 		export, _, err := cluster.Apply(t, old)
 		require.NoError(t, err, u.name)
-		want, _, refusal := cluster.Apply(t, manifest, "--dry-run=server")
+		applied, _, refusal := cluster.Apply(t, manifest, "--dry-run=server")
 		assert.Equal(t, strings.HasPrefix(u.want, "error"), refusal != nil, "%s: %v", u.name, refusal)
 
 		kind := in.Kind(t, registry, manifest)
 		plain := stored.EditMetadata(export, func(metadata *tree.Value) *tree.Value { return metadata.Without("managedFields") })
 		for form, base := range map[string]*tree.Value{"export": export, "export without managedFields": plain} {
 			got, found := new(server.Server).DryRun(t.Context(), server.Request{Object: manifest, Old: base, Kind: kind})
-			assert.Equal(t, u.want, in.Outcome(slices.DeleteFunc(found, isServerWarning)), "%s, from an %s", u.name, form)
+			want := u.want
+			if base == plain && u.name == "a Job's selector goes" {
+				want = "" // the export equals that of a Job which never set a selector, and whose update the server accepts
+			}
+			assert.Equal(t, want, in.Outcome(slices.DeleteFunc(found, isServerWarning)), "%s, from an %s", u.name, form)
 			if refusal == nil {
-				assert.Equal(t, stored.WithoutServerFields(want, kind).ToGo(), got.ToGo(), "%s, from an %s", u.name, form)
+				assert.Equal(t, stored.WithoutServerFields(applied, kind).ToGo(), got.ToGo(), "%s, from an %s", u.name, form)
 			}
 		}
 	}
