@@ -66,7 +66,7 @@ func TestEveryCommandInTheManual(t *testing.T) {
 	}
 	// These cannot run inside this test: .ci/run runs the tests and checks the release's
 	// settings, the benchmarks take many minutes, and the rest is in the acceptance tests.
-	elsewhere := regexp.MustCompile(`^((scripts/with-cluster )?go test |go run ./bench|scripts/release$|scripts/confirm-release |go generate )`)
+	elsewhere := regexp.MustCompile(`^((scripts/with-cluster )?go test |(scripts/with-tool .* -- )?go run ./bench|scripts/release$|scripts/confirm-release |go generate )`)
 	for _, block := range blocks(t, "sh") {
 		for script := range strings.SplitSeq(strings.TrimSpace(block), "\n") {
 			if !elsewhere.MatchString(script) && !strings.Contains(block, providerInstall) {
