@@ -136,6 +136,7 @@ func FuzzAnyTextAndPlace(f *testing.F) {
 	known := schemas(f, true)
 	f.Add(pod+"spec: {containers: [{name: \"a\n- - 'b': |\n  x", 2, 20)
 	f.Add("- a\n-\n]: :\n\t\"", 0, 3)
+	f.Add(">0", 0, 3)
 	f.Fuzz(func(t *testing.T, text string, line, column int) {
 		completions, span := assist.Complete(text, line, column, known)
 		if len(completions) > 0 {
