@@ -152,7 +152,7 @@ const longestDefault = 200
 // Hover describes, in Markdown, the field at a line and a character. It returns "" if nothing is known of it.
 func Hover(text string, line, column int, schemas Schemas) (string, Span) {
 	at := cursorAt(text, line, column)
-	if at == nil || at.word.text == "" || at.entry.parent == nil { // the last is a document that is one scalar
+	if at == nil || at.word.text == "" || at.parent == nil { // the last is a document that is one scalar
 		return "", Span{}
 	}
 	field := at.entry
