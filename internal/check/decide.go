@@ -107,15 +107,7 @@ func decidePatch(patch *tree.Value, judge render.Judge) render.Verdict {
 }
 
 func isScalarAt(value *tree.Value, path diag.Path) bool {
-	for _, step := range path {
-		if key, isKey := step.Key(); isKey {
-			value = value.Get(key)
-		} else if index, _ := step.Index(); index < len(value.Items()) {
-			value = value.Items()[index]
-		} else {
-			return false
-		}
-	}
+	value = value.Follow(path)
 	return value != nil && value.Kind() != tree.Object && value.Kind() != tree.List
 }
 

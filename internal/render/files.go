@@ -90,9 +90,6 @@ func (f *Files) SetAside(path, reason string) {
 	}
 }
 
-// IsPipe reports whether a path that the user gave could be read only once.
-func (f *Files) IsPipe(given string) bool { return f.At(given) != nil && f.At(given).Absolute == "" }
-
 // Add makes a file that another one refers to part of the run, though the paths do not cover it.
 // It returns nil if that is excluded.
 func (f *Files) Add(name, absolute string) *File {

@@ -235,6 +235,20 @@ func (v *Value) Dig(keys ...string) *Value {
 	return v
 }
 
+// Follow is Dig for a path, which may lead through lists too.
+func (v *Value) Follow(path diag.Path) *Value {
+	for _, step := range path {
+		if key, isKey := step.Key(); isKey {
+			v = v.Get(key)
+		} else if index, _ := step.Index(); index < len(v.Items()) {
+			v = v.Items()[index]
+		} else {
+			return nil
+		}
+	}
+	return v
+}
+
 // Strings returns the text of each item of a list.
 func (v *Value) Strings() []string {
 	var texts []string

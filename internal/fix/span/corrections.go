@@ -33,7 +33,7 @@ func (r Resource) correctionOf(found diag.Diagnostic, schema *kinds.Node) *corre
 	if !isOfFixableKind(found) {
 		return nil
 	}
-	marked, value := r.tokenOf(found), valueAt(r.Value, found.Path)
+	marked, value := r.tokenOf(found), r.Value.Follow(found.Path)
 	becomes := func(text string) *correction {
 		return &correction{path: found.Path, text: text, edits: marked.replacedBy(text), isRespelling: true}
 	}
@@ -81,7 +81,7 @@ func (r Resource) misspeltKey(found diag.Diagnostic, schema *kinds.Node) (diag.P
 	if same := slices.DeleteFunc(slices.Clone(near), func(other string) bool { return !strings.EqualFold(other, written) }); len(same) > 0 {
 		near = same
 	}
-	return path, len(near) == 1 && near[0] == name && isSlipOf(written, name) && !r.wouldRepeat(valueAt(r.Value, above), written, name, found.Position)
+	return path, len(near) == 1 && near[0] == name && isSlipOf(written, name) && !r.wouldRepeat(r.Value.Follow(above), written, name, found.Position)
 }
 
 // NearNames returns the declared fields that the unknown one at a path may be meant as, the nearest first.

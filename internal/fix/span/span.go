@@ -72,19 +72,6 @@ func keyOf(path diag.Path) string {
 	return key
 }
 
-func valueAt(value *tree.Value, path diag.Path) *tree.Value {
-	for _, step := range path {
-		if key, isKey := step.Key(); isKey {
-			value = value.Get(key)
-		} else if index, _ := step.Index(); index < len(value.Items()) {
-			value = value.Items()[index]
-		} else {
-			return nil
-		}
-	}
-	return value
-}
-
 // NodeAt returns the schema of the value at a path, or nil.
 func NodeAt(node *kinds.Node, path diag.Path) *kinds.Node {
 	for _, step := range path {

@@ -64,7 +64,7 @@ func (r Resource) tokenOf(found diag.Diagnostic) token {
 	}
 	text, quoted := firstToken(line)
 	marked := token{start: start, quoted: quoted}
-	key, value := keyOf(found.Path), valueAt(r.Value, found.Path)
+	key, value := keyOf(found.Path), r.Value.Follow(found.Path)
 	if misspelt := r.misspeltIdentity(found); misspelt != "" {
 		key = misspelt
 	}
@@ -111,7 +111,7 @@ func read(text string) *tree.Value {
 		}
 	}
 	value, _ := yamljson.Document{Text: []byte("- " + text)}.Parse()
-	return valueAt(value, diag.Path{diag.Index(0)})
+	return value.Follow(diag.Path{diag.Index(0)})
 }
 
 // firstToken returns the key or the scalar that a line starts with, or its first character if that opens a collection.
